@@ -1,0 +1,40 @@
+"""The Celery application, and the chores that every worker repeats."""
+
+import logging
+import os
+import threading
+import time
+from typing import Any
+
+from celery import Celery
+from celery.signals import worker_ready
+from django.conf import settings
+from django.db import close_old_connections
+from django.utils.module_loading import import_string
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "detectfakes.settings")
+logger = logging.getLogger(__name__)
+
+app = Celery("detectfakes")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()
+
+# Named, not imported: a worker loads this module before Django is set up.
+CHORES = ["stimuli.jobs.resend_stalled"]
+
+
+@worker_ready.connect
+def start_chores(**_: Any) -> None:
+    # A thread, not Celery beat: the chores must go on while the broker is down.
+    threading.Thread(target=repeat_chores, daemon=True).start()
+
+
+def repeat_chores() -> None:
+    while True:
+        for name in CHORES:
+            close_old_connections()
+            try:
+                import_string(name)()
+            except Exception:
+                logger.exception("%s failed and will be tried again", name)
+        time.sleep(settings.JOB_LEASE_S / 4)

@@ -1,0 +1,42 @@
+"""What separates the participants' side of the site from the admin."""
+
+from collections.abc import Callable
+from typing import cast
+
+from django.core.handlers.exception import convert_exception_to_response
+from django.http import HttpRequest, HttpResponse
+from django.template.response import SimpleTemplateResponse
+from django.urls import resolve
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+COMMON_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+PARTICIPANT_POLICY = f"{COMMON_POLICY}; media-src 'self' blob:; form-action 'self'"
+# Unfold's Alpine.js evaluates its attributes and sets inline styles.
+ADMIN_POLICY = f"{COMMON_POLICY}; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'"
+
+
+def is_for_admin(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/admin")
+
+
+def content_security_policy(get_response: Handler) -> Handler:
+    def add_policy(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        policy = ADMIN_POLICY if is_for_admin(request) else PARTICIPANT_POLICY
+        response.headers.setdefault("Content-Security-Policy", policy)
+        return response
+
+    return add_policy
+
+
+def participant_shortcut(get_response: Handler) -> Handler:
+    """Skip the later middleware outside the admin: participants have no cookie, session or login."""
+    call_view = cast(Handler, convert_exception_to_response(_call_view))
+    return lambda request: get_response(request) if is_for_admin(request) else call_view(request)
+
+
+def _call_view(request: HttpRequest) -> HttpResponse:
+    match = request.resolver_match = resolve(request.path_info)
+    response = match.func(request, *match.args, **match.kwargs)
+    return response.render() if isinstance(response, SimpleTemplateResponse) else response

@@ -1,0 +1,9 @@
+from django.contrib import admin
+from django.urls import path
+
+from detectfakes.health import report_health
+
+urlpatterns = [
+    path("admin/", admin.site.urls),
+    path("healthz", report_health),
+]

@@ -1,0 +1,44 @@
+"""What every command of the product shares."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.files import locks
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from stimuli.errors import InputError
+
+
+class ProductCommand(BaseCommand):
+    """Works on an empty data folder, and reports bad input without a traceback."""
+
+    requires_system_checks: list[str] = []
+    # A command that may run on files alone turns this off, and calls `prepare_data` when it must.
+    needs_data = True
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            if self.needs_data:
+                prepare_data()
+            return super().execute(*args, **options)
+        except (InputError, OSError, OperationalError) as error:
+            raise CommandError(str(error)) from error
+
+    def tell(self, message: str) -> None:
+        """Show progress or a remark on stderr, keeping stdout for results."""
+        self.stderr.write(message, style_func=str)
+
+
+def prepare_data() -> None:
+    """Create the data folder and bring the database up to date, once however many commands start."""
+    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for folder in (settings.VIDEO_DIR, settings.QUEUE_DIR):
+        folder.mkdir(exist_ok=True)
+    with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
+        locks.lock(lock, locks.LOCK_EX)
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)

@@ -1,0 +1,50 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from stimuli.errors import InputError
+from stimuli.jobs import MAX_ATTEMPTS, enqueue, job_task, wait_for
+from stimuli.models import Job
+
+pytestmark = pytest.mark.django_db(transaction=True)
+calls = []
+
+
+@job_task("tests.note")
+def note(value):
+    if value == "bad":
+        raise InputError("That value is bad.")
+    calls.append(value)
+
+
+@pytest.fixture(autouse=True)
+def forget_calls():
+    calls.clear()
+
+
+def test_waiting_needs_no_worker_and_a_bad_job_fails_alone():
+    failed = wait_for([enqueue(note, value=value) for value in ("a", "bad", "b")], "Noting")
+    assert sorted(calls) == ["a", "b"]
+    assert [job.error for job in failed] == ["That value is bad."]
+
+
+def test_a_repeated_message_does_not_repeat_the_work():
+    job = enqueue(note, value="a")
+    note(job.pk)
+    note(job.pk)
+    assert calls == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("lease_s", "attempts", "status"),
+    [(60, 1, "running"), (-1, 1, "done"), (-1, MAX_ATTEMPTS, "failed")],
+)
+def test_only_an_abandoned_job_with_attempts_left_is_taken_over(lease_s, attempts, status):
+    job = enqueue(note, value="a")
+    Job.objects.update(
+        status="running", attempts=attempts, lease_until=timezone.now() + timedelta(seconds=lease_s)
+    )
+    note(job.pk)
+    assert Job.objects.get().status == status
+    assert calls == (["a"] if status == "done" else [])
