@@ -10,7 +10,7 @@ from stimuli.samples.canvas import Canvas
 from stimuli.samples.colours import Colour, darker, lighter, mix
 from stimuli.samples.face import SIDES, outline
 from stimuli.samples.people import Person
-from stimuli.samples.shapes import ALONG, Shape, between, blob, curve, ellipse, on_side, stroke, symmetric
+from stimuli.samples.shapes import ALONG, Shape, between, curve, ellipse, on_side, stroke, symmetric
 
 
 @dataclass

@@ -46,7 +46,9 @@ def test_a_folder_is_drawn_again_only_if_incomplete_or_asked_for_something_else(
 
 def test_nobody_appears_in_two_scenes():
     people = [actor.person for number in range(100) for actor in plan_scene(number, seconds=0.1).actors]
-    looks = {(*person.skin, *person.hair, person.hairstyle, person.extras) for person in people}
+    looks = {
+        (*person.skin, *person.hair, *person.clothes, person.hairstyle, person.extras) for person in people
+    }
 
     assert len(looks) == len(people)
 
