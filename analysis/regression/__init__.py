@@ -1,0 +1,1 @@
+"""Linear regression with absorbed fixed effects and clustered errors, equal to fixest's defaults."""
