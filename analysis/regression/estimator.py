@@ -1,4 +1,4 @@
-"""Absorbs the fixed effects, fits with statsmodels, and says what had to be left out."""
+"""One regression, from a formula to its table, with notes on all that had to be left out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,24 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from statsmodels.regression.linear_model import OLS
 
-from analysis.regression.absorption import absorb, count_absorbed, find_singletons
+from analysis.regression.absorption import count_absorbed, find_singletons
 from analysis.regression.coding import code_terms, number_groups
 from analysis.regression.formula import Formula, parse_formula
-from analysis.regression.inference import estimate_variances, find_lone_terms, judge_estimates
+from analysis.regression.inference import (
+    count_effective_clusters,
+    estimate_variances,
+    judge_estimates,
+    warn_of_few_clusters,
+)
+from analysis.regression.least_squares import NEGLIGIBLE, NotEstimable, Solution, solve
 from analysis.regression.syntax import find_column
 from stimuli.errors import InputError
 
 INTERCEPT = "Intercept"
-# A share of a column's variation: less than this is rounding error.
-NEGLIGIBLE = 1e-10
 
 Columns = dict[str, pd.Series]
-
-
-class NotEstimable(InputError):
-    """The request makes sense, but these data cannot answer it."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class Fit:
     terms: pd.DataFrame
     n: int
     clusters: dict[str, int]
+    effective_clusters: dict[str, pd.Series]
     degrees_of_freedom: int
     r_squared: float
     notes: list[str]
@@ -49,7 +49,8 @@ def regress(rows: pd.DataFrame, formula: str, clusters: Sequence[str] = ("partic
     groups = {str(columns[name].name): _number_clusters(columns[name]) for name in clusters}
     coded = {} if effects else {INTERCEPT: np.ones(len(outcome))}
     coded |= code_terms(columns, model.terms, notes)
-    return _fit(outcome, coded, effects, groups, notes)
+    solution = solve(outcome, coded, effects, notes)
+    return _infer(solution, outcome, count_absorbed(effects, list(groups.values())), groups, notes)
 
 
 def _drop_incomplete(columns: Columns, notes: list[str]) -> Columns:
@@ -90,57 +91,28 @@ def _read_outcome(column: pd.Series) -> np.ndarray:
 def _number_clusters(column: pd.Series) -> np.ndarray:
     groups = number_groups([column])
     if not groups.any():
-        raise NotEstimable(f"There is only one {column.name}, and clustered errors need at least two clusters.")
+        raise NotEstimable(
+            f"There is only one {column.name}, and clustered errors need at least two clusters."
+        )
     return groups
 
 
-def _fit(
-    outcome: np.ndarray,
-    coded: dict[str, np.ndarray],
-    effects: list[np.ndarray],
-    clusters: dict[str, np.ndarray],
-    notes: list[str],
+def _infer(
+    solution: Solution, outcome: np.ndarray, absorbed: int, clusters: dict[str, np.ndarray], notes: list[str]
 ) -> Fit:
-    vectors = np.array([outcome, *coded.values()], float)
-    sizes = np.einsum("ij,ij->i", vectors, vectors)
-    if not np.isfinite(sizes).all():
-        raise InputError("A column of the regression holds an infinite or enormous number.")
-    absorb(vectors, effects)
-    kept = _find_independent(vectors[1:], sizes[1:], list(coded), notes)
-    names = [list(coded)[index] for index in kept]
-    parameters = len(kept) + count_absorbed(effects, list(clusters.values()))
-    if len(outcome) <= parameters:
-        raise NotEstimable(f"{len(outcome)} rows are too few to estimate {parameters} parameters.")
-    design = vectors[1:] if len(kept) == len(coded) else vectors[1:][kept]
-    fitted = OLS(vectors[0], design.T, hasconst=False).fit()
-    variances, freedom = estimate_variances(fitted, list(clusters.values()), parameters)
-    lone = find_lone_terms({name: coded[name] for name in names}, clusters, notes)
-    total = outcome.var() * len(outcome)
-    floor = NEGLIGIBLE**2 * total * np.diag(fitted.normalized_cov_params)
-    for name, variance, least in zip(names, variances, floor, strict=True):
-        if name not in lone and variance < least:
-            lone.add(name)
-            notes.append(f"The variance of {name} came out negative or zero, so it has no standard error.")
-    errors = np.sqrt(np.where([name in lone for name in names], np.nan, variances))
-    terms = pd.DataFrame(judge_estimates(fitted.params, errors, freedom), pd.Index(names, name="term"))
+    estimates, weights, residuals = solution
+    rows, parameters, names = len(outcome), len(estimates) + absorbed, estimates.index
+    if rows <= parameters:
+        raise NotEstimable(f"{rows} rows are too few to estimate {parameters} parameters and their errors.")
+    variances, freedom = estimate_variances(weights, residuals, list(clusters.values()), parameters)
+    spread = outcome.var()
+    is_valid = variances > NEGLIGIBLE * spread * np.einsum("ij,ij->i", weights, weights)
+    notes += [f"The variance of {name} is negative or zero, so it has no SE." for name in names[~is_valid]]
+    errors = np.sqrt(np.where(is_valid, variances, np.nan))
     counts = {name: int(groups.max()) + 1 for name, groups in clusters.items()}
-    return Fit(terms, len(outcome), counts, freedom, 1 - fitted.ssr / total, list(dict.fromkeys(notes)))
-
-
-def _find_independent(vectors: np.ndarray, sizes: np.ndarray, names: list[str], notes: list[str]) -> list[int]:
-    """statsmodels would split an effect between collinear terms, so the later ones are dropped first."""
-    products, kept = vectors @ vectors.T, []
-    spreads = np.diag(products).copy()
-    for index, name in enumerate(names):
-        if not sizes[index]:
-            notes.append(f"{name} was dropped, because no row has it.")
-        elif spreads[index] < NEGLIGIBLE**2 * sizes[index]:
-            notes.append(f"{name} was dropped, because it is collinear with the fixed effects.")
-        elif products[index, index] < NEGLIGIBLE * spreads[index]:
-            notes.append(f"{name} was dropped, because it is collinear with earlier terms, which include its effect.")
-        else:
-            kept.append(index)
-            products = products - np.outer(products[index], products[index]) / products[index, index]
-    if not kept:
-        raise NotEstimable(" ".join(["No term can be estimated.", *notes]))
-    return kept
+    support = {name: pd.Series(count_effective_clusters(weights, clusters[name]), names) for name in clusters}
+    for name in clusters:
+        notes += warn_of_few_clusters(name, counts[name], support[name])
+    terms = pd.DataFrame(judge_estimates(estimates.to_numpy(), errors, freedom), names)
+    r_squared = 1 - residuals @ residuals / (spread * rows)
+    return Fit(terms, rows, counts, support, freedom, r_squared, list(dict.fromkeys(notes)))

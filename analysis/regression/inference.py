@@ -1,65 +1,71 @@
-"""Standard errors, p-values and intervals: CR1, with t on the number of clusters minus one."""
+"""Standard errors, p-values and intervals: CR1, with t on the number of clusters minus one.
 
-from collections.abc import Mapping, Sequence
+`weights` has a row for each term: how much each observation's outcome moves its estimate.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtr, stdtrit
-from statsmodels.regression.linear_model import RegressionResults
 from statsmodels.stats.sandwich_covariance import S_crosssection
 
 from analysis.regression.coding import cross_groups
 
 FEW_CLUSTERS = 30
-FEW_CLUSTERS_WITH_TERM = 5
+FEW_EFFECTIVE_CLUSTERS = 8
 
 
 def estimate_variances(
-    fitted: RegressionResults, clusters: Sequence[np.ndarray], parameters: int
+    weights: np.ndarray, residuals: np.ndarray, clusters: Sequence[np.ndarray], parameters: int
 ) -> tuple[np.ndarray, int]:
-    """Each coefficient's variance, and the degrees of freedom of its t distribution.
+    """Each term's variance, and the degrees of freedom of its t distribution.
 
     statsmodels' own correction would not count the absorbed levels among the `parameters`.
     """
-    rows, bread = int(fitted.nobs), fitted.normalized_cov_params
+    rows = len(residuals)
     if not clusters:
-        return np.diag(bread) * fitted.ssr / (rows - parameters), rows - parameters
-    scores = fitted.model.exog * fitted.wresid[:, None]
-    meat = sum(S_crosssection(scores, groups) for groups in clusters)
+        return np.square(weights).sum(axis=1) * (residuals @ residuals) / (
+            rows - parameters
+        ), rows - parameters
+    scores = (weights * residuals).T
+    covariance = sum(S_crosssection(scores, groups) for groups in clusters)
     if len(clusters) == 2:
-        meat = meat - S_crosssection(scores, cross_groups(*clusters))
+        covariance = covariance - S_crosssection(scores, cross_groups(*clusters))
     count = min(int(groups.max()) + 1 for groups in clusters)
-    correction = count / (count - 1) * (rows - 1) / (rows - parameters)
-    return np.diag(bread @ meat @ bread) * correction, count - 1
+    return np.diag(covariance) * count / (count - 1) * (rows - 1) / (rows - parameters), count - 1
 
 
 def judge_estimates(estimates: np.ndarray, errors: np.ndarray, freedom: int) -> dict[str, np.ndarray]:
     """Two-sided p-values and 95% intervals."""
     margin = stdtrit(freedom, 0.975) * errors
     p = 2 * stdtr(freedom, -np.abs(estimates / errors))
-    return {"estimate": estimates, "se": errors, "p": p, "low": estimates - margin, "high": estimates + margin}
+    return {
+        "estimate": estimates,
+        "se": errors,
+        "p": p,
+        "low": estimates - margin,
+        "high": estimates + margin,
+    }
 
 
-def find_lone_terms(
-    coded: Mapping[str, np.ndarray], clusters: Mapping[str, np.ndarray], notes: list[str]
-) -> set[str]:
-    """Terms that rest on a single cluster, whose variance cannot be estimated. Notes those resting on few."""
-    lone = set()
-    for cluster, groups in clusters.items():
-        sizes = np.bincount(groups)
-        if len(sizes) < FEW_CLUSTERS:
-            notes.append(
-                f"There are only {len(sizes)} {cluster} clusters. "
-                f"With fewer than {FEW_CLUSTERS}, standard errors and p-values tend to be too small."
-            )
-        for term, values in coded.items():
-            marked = np.bincount(groups, values != 0)
-            having = np.count_nonzero(marked)
-            count = min(having, np.count_nonzero(sizes - marked) or having)
-            if count == 1:
-                lone.add(term)
-                notes.append(f"One side of {term} rests on a single {cluster}, so it has no standard error.")
-            elif count < min(FEW_CLUSTERS_WITH_TERM, len(sizes)):
-                notes.append(
-                    f"One side of {term} rests on {count} {cluster} clusters, too few to trust its p-value."
-                )
-    return lone
+def count_effective_clusters(weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each term, how many clusters of equal weight its estimate rests on.
+
+    This is from the clusters' partial leverage. It is near 1 for an arm that holds one person.
+    """
+    leverage = np.array([np.bincount(groups, np.square(row)) for row in weights])
+    return leverage.sum(axis=1) ** 2 / np.square(leverage).sum(axis=1)
+
+
+def warn_of_few_clusters(cluster: str, count: int, effective: pd.Series) -> list[str]:
+    notes = [
+        f"{term} rests on about {number:.0f} of the {count} {cluster} clusters: do not trust its p-value."
+        for term, number in effective[effective < min(FEW_EFFECTIVE_CLUSTERS, count / 2)].items()
+    ]
+    if count < FEW_CLUSTERS:
+        notes.append(
+            f"There are only {count} {cluster} clusters. "
+            f"With fewer than {FEW_CLUSTERS}, standard errors and p-values tend to be too small."
+        )
+    return notes

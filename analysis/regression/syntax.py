@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from stimuli.errors import InputError
-from stimuli.tables import normalise_name
+from stimuli.tables import normalise_header
 
 MAX_CHARACTERS = 2000
 MAX_NODES = 500
@@ -49,7 +49,7 @@ def read_name(node: ast.expr) -> str | None:
 
 
 def find_column(rows: pd.DataFrame, name: str) -> pd.Series:
-    for spelling in (name, normalise_name(name)):
+    for spelling in (name, normalise_header(name)):
         if spelling in rows:
             return rows[spelling]
     raise InputError(f'There is no column "{name}". The columns are: {", ".join(rows.columns)}.')

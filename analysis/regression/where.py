@@ -53,7 +53,9 @@ def _read_value(node: ast.expr, rows: pd.DataFrame) -> Any:
             return -value
         case ast.List(items) | ast.Tuple(items) | ast.Set(items):
             return [_read_value(item, rows) for item in items]
-    raise InputError("A condition holds only columns, numbers, quoted text, comparisons, in, and, or and not.")
+    raise InputError(
+        "A condition holds only columns, numbers, quoted text, comparisons, in, and, or and not."
+    )
 
 
 def _find_column(rows: pd.DataFrame, name: str) -> pd.Series:
@@ -70,7 +72,9 @@ def _compare(left: Any, sign: ast.cmpop, right: Any) -> pd.Series:
         raise InputError("Each comparison needs a column.")
     if type(sign) in ORDERINGS:
         if not all(isinstance(side, int | float) or _holds_numbers(side) for side in (left, right)):
-            raise InputError(f"Only numbers can be compared with < or >. Check the test of {columns[0].name}.")
+            raise InputError(
+                f"Only numbers can be compared with < or >. Check the test of {columns[0].name}."
+            )
         met = ORDERINGS[type(sign)](left, right)
     elif isinstance(sign, ast.Eq | ast.In):
         met = _equal(left, right)
@@ -105,4 +109,6 @@ def _spell_as_in(column: pd.Series, value: Any) -> Any:
     for spelling in (str(value), str(value).lower()):
         if spelling in levels:
             return spelling
-    raise InputError(f'{column.name} is never "{value}". Its values include: {", ".join(sorted(levels)[:12])}.')
+    raise InputError(
+        f'{column.name} is never "{value}". Its values include: {", ".join(sorted(levels)[:12])}.'
+    )

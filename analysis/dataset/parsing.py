@@ -1,0 +1,106 @@
+"""Gives a table's columns their types: floats for numbers and flags, categories for text."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from analysis.dataset.cells import unescape
+from stimuli.errors import InputError
+from stimuli.tables import FLAGS, MISSING, parse_flags, parse_numbers
+
+ARM_PREFIX = "arm_"
+LABELS = {"fake": True, "real": False, "deepfake": True} | FLAGS
+OUTCOMES = FLAGS | {"correct": True, "incorrect": False, "wrong": False}
+CHECK_RESULTS = FLAGS | {"pass": True, "passed": True, "fail": False, "failed": False}
+# Among levels, "none" is a value and not a gap.
+NO_LEVEL = MISSING - {"none"}
+UNTOUCHED = {"control", "untouched", "upright"}
+
+
+def parse_columns(table: pd.DataFrame) -> pd.DataFrame:
+    parsed = {unescape(name): _choose_parser(name)(column) for name, column in table.items()}
+    return pd.DataFrame(parsed, table.index, copy=False)
+
+
+def _choose_parser(name: str) -> Callable[[pd.Series], pd.Series]:
+    return _parse_level if name.startswith(ARM_PREFIX) else PARSERS.get(name, _infer)
+
+
+def _categorise(column: pd.Series, respell: Callable[[str], str | None]) -> pd.Series:
+    codes, spellings = column.factorize()
+    levels = pd.Categorical(pd.array([respell(unescape(text)) for text in spellings], "str"))
+    return pd.Series(levels.take(codes), column.index)
+
+
+def _parse_name(column: pd.Series) -> pd.Series:
+    return _categorise(column, lambda text: text or None)
+
+
+def _parse_text(column: pd.Series) -> pd.Series:
+    return _categorise(column, lambda text: None if text.lower() in NO_LEVEL else text)
+
+
+def _parse_group(column: pd.Series) -> pd.Series:
+    return _categorise(column, lambda text: None if text.lower() in MISSING else text)
+
+
+def _parse_level(column: pd.Series) -> pd.Series:
+    return _categorise(column, lambda text: None if text.lower() in NO_LEVEL else text.lower())
+
+
+def _parse_transform(column: pd.Series) -> pd.Series:
+    """A file that never names the untouched trials has left them blank."""
+    levels = _parse_level(column).astype("str")
+    levels = levels.mask(levels.isin(UNTOUCHED), "none")
+    return (levels if levels.eq("none").any() else levels.fillna("none")).astype("category")
+
+
+def _parse_flag(column: pd.Series, words: dict[str, bool] = FLAGS) -> pd.Series:
+    return parse_flags(column, words).astype(float)
+
+
+def _parse_bounded(column: pd.Series, low: float, high: float = np.inf) -> pd.Series:
+    numbers = parse_numbers(column, high if high < np.inf else 1)
+    if (outside := (numbers < low) | (numbers > high)).any():
+        row, limit = outside.idxmax(), f"from {low} to {high}" if high < np.inf else f"{low} or more"
+        raise InputError(f"Row {row}: {column.name} is {numbers[row]:g}, but must be {limit}.")
+    return numbers
+
+
+def _parse_percent(column: pd.Series) -> pd.Series:
+    numbers = _parse_bounded(column, 0, 100)
+    if numbers.max() <= 1 and (numbers.between(0, 1, "neither").any() or (numbers == 1).sum() > 5):
+        raise InputError(f"{column.name} never exceeds 1, but runs from 0 to 100. Multiply it by 100.")
+    return numbers
+
+
+def _infer(column: pd.Series) -> pd.Series:
+    """Numbers or flags if every cell is one, and otherwise text."""
+    for parse in (parse_numbers, _parse_flag):
+        with suppress(InputError):
+            # A look at the top spares a long column of text the slow attempt.
+            parse(column.head(20))
+            return parse(column)
+    return _parse_text(column)
+
+
+PARSERS: dict[str, Callable[[pd.Series], pd.Series]] = {
+    **dict.fromkeys(
+        ["participant", "stimulus", "original", "family", "model", "question", "text"], _parse_name
+    ),
+    **dict.fromkeys(["cohort", "role", "status"], _parse_level),
+    **dict.fromkeys(
+        ["fake_percent", "updated_fake_percent", "model_fake_percent", "others_fake_percent"], _parse_percent
+    ),
+    **dict.fromkeys(["skipped", "model_is_simulated"], _parse_flag),
+    **dict.fromkeys(["position", "response_s", "update_s"], partial(_parse_bounded, low=0)),
+    "fake_probability": partial(_parse_bounded, low=0, high=1),
+    "is_fake": partial(_parse_flag, words=LABELS),
+    "correct": partial(_parse_flag, words=OUTCOMES),
+    "passed_check": partial(_parse_flag, words=CHECK_RESULTS),
+    "transform": _parse_transform,
+    "group": _parse_group,
+}

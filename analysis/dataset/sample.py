@@ -1,0 +1,88 @@
+"""The primary sample, which `analyze` and `regress` share, and a count of all that it leaves out."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.dataset.reading import Dataset
+from analysis.regression.where import select_rows
+from stimuli.errors import InputError
+
+UNSCORED = "skipped or unanswered trials"
+UNNAMED = "trials with no participant or stimulus"
+GROUPED = "stimuli in a group that is reported apart"
+FAILED_CHECK = "people who failed the check"
+
+
+@dataclass(frozen=True)
+class Choices:
+    all_rows: bool = False
+    simulated: bool = False
+    where: str = ""
+
+
+@dataclass(frozen=True)
+class Sample:
+    trials: pd.DataFrame
+    # A column for each reason to leave a trial out, in the order in which they are counted.
+    reasons: pd.DataFrame
+
+    def select(self, *despite: str) -> pd.DataFrame:
+        """The primary sample, or what it would be without some of the reasons."""
+        return self.trials[~self.reasons.drop(columns=list(despite), errors="ignore").any(axis=1)]
+
+    def count_left_out(self) -> pd.DataFrame:
+        """Trials, and the people they belong to, under the first reason that applies to each."""
+        remaining, counts = pd.Series(True, self.trials.index), []
+        for reason, applies in self.reasons.items():
+            if (people := self.trials["participant"][remaining & applies]).size:
+                counts.append((reason, people.size, people.nunique()))
+            remaining &= ~applies
+        return pd.DataFrame(counts, columns=["reason", "trials", "participants"])
+
+    def describe(self) -> list[str]:
+        kept = self.select()
+        lines = [
+            f"Left out: {reason} ({count:,} trials)." for reason, count, _ in self.count_left_out().values
+        ]
+        lines.append(
+            f"The sample is {len(kept):,} trials from {kept['participant'].nunique():,} participants."
+        )
+        if (kept["cohort"] == "simulated").any():
+            lines.append("SIMULATED DATA: the sample holds simulated participants.")
+        if repeats := kept.dropna(subset="position").duplicated(["participant", "position"]).sum():
+            lines.append(f"{repeats:,} trials repeat a participant and position. They are all kept.")
+        return lines
+
+
+def draw_sample(dataset: Dataset, choices: Choices) -> Sample:
+    trials = dataset.trials
+    if trials.empty:
+        raise InputError(f"{dataset.name} has no trials yet.")
+    is_preview, is_simulated = trials["cohort"] == "preview", trials["cohort"] == "simulated"
+    reasons = {"previews": is_preview}
+    if not choices.simulated and not (is_simulated | is_preview).all():
+        reasons["simulated participants"] = is_simulated
+    if not choices.all_rows:
+        reasons |= _find_exclusions(dataset)
+    if choices.where:
+        reasons["trials that do not meet the condition"] = ~select_rows(trials, choices.where)
+    sample = Sample(trials, pd.DataFrame(reasons))
+    if sample.reasons.any(axis=1).all():
+        causes = "; ".join(sample.count_left_out()["reason"])
+        raise InputError(f"No trial is left to analyse. Left out: {causes}. See --where and --all-rows.")
+    return sample
+
+
+def _find_exclusions(dataset: Dataset) -> dict[str, pd.Series]:
+    trials = dataset.trials
+    reasons = {
+        UNNAMED: trials["participant"].isna() | trials["stimulus"].isna(),
+        "check trials": trials["role"] == "check",
+        "examples and practice trials": trials["role"].isin(["example", "practice"]),
+        UNSCORED: trials["accuracy"].isna(),
+        GROUPED: trials["group"].notna(),
+    }
+    if dataset.study.get("exclude_failed_check", True):
+        reasons[FAILED_CHECK] = trials["passed_check"] == 0
+    return reasons
