@@ -61,17 +61,17 @@ class Postgres:
 
 @contextmanager
 def run_postgres():
-    with tempfile.TemporaryDirectory() as folder:
-        # PostgreSQL refuses to run as root.
-        server = Postgres(folder, free_port(), "postgres" if os.geteuid() == 0 else None)
-        if server.user:
-            shutil.chown(folder, server.user)
-        server.run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-sync")
-        server.start()
-        try:
-            yield server
-        finally:
-            server.stop()
+    # PostgreSQL refuses to run as root.
+    server = Postgres(tempfile.mkdtemp(), free_port(), "postgres" if os.geteuid() == 0 else None)
+    if server.user:
+        shutil.chown(server.folder, server.user)
+    server.run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-sync")
+    server.start()
+    try:
+        yield server
+    finally:
+        server.stop()
+        shutil.rmtree(server.folder)
 
 
 @dataclass
