@@ -1,0 +1,1 @@
+"""Finding faces, and following them through a clip."""

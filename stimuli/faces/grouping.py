@@ -1,0 +1,64 @@
+"""Gathers runs into people by likeness, and discards the groups that are false detections."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from stimuli.faces.following import Run, correlate
+
+Group = list[Run]
+
+ALIKE = 0.8
+RARE_SHARE = 0.25
+SURE_SCORE, SURE_S = 0.985, 0.3
+STILL_SPREAD = 0.05
+
+
+def find_people(runs: Iterable[Run], frame_count: int, frame_rate: float) -> list[Group]:
+    """The runs of each person in one shot, in order of time."""
+    # A glimpse that the network doubts places the eyes worse than the frames on either side of it do.
+    trusted = [run for run in runs if len(run.faces) >= min(SURE_S * frame_rate, frame_count / 2) or _is_sure([run])]
+    groups = [group for group in _group(trusted) if not _is_rare(group, frame_count, frame_rate)]
+    largest = max((_height(group) for group in groups if _is_sure(group)), default=0)
+    return [group for group in groups if not _is_decoration(group, largest)]
+
+
+def _group(runs: Iterable[Run]) -> list[Group]:
+    groups: list[Group] = []
+    for run in sorted(runs, key=lambda run: run.first):
+        ended = [group for group in groups if group[-1].last < run.first]
+        best = max(ended, key=lambda group: _likeness(group[-1], run), default=None)
+        if best and _likeness(best[-1], run) >= ALIKE:
+            best.append(run)
+        else:
+            groups.append([run])
+    return groups
+
+
+def _likeness(earlier: Run, later: Run) -> float:
+    """A face in the same place is the same face, even if it has turned or put on glasses."""
+    before, after = earlier.faces[earlier.last], later.faces[later.first]
+    if not 0.55 < before.height / after.height < 1.8:
+        return 0
+    return max(correlate(earlier.look, later.look), ALIKE + 0.7 - before.distance_to(after))
+
+
+def _is_rare(group: Group, frame_count: int, frame_rate: float) -> bool:
+    seen = sum(len(run.faces) for run in group)
+    is_passer_by = _is_sure(group) and seen >= SURE_S * frame_rate
+    return seen < RARE_SHARE * frame_count and not is_passer_by
+
+
+def _is_decoration(group: Group, largest_height: float) -> bool:
+    """A pattern in a rug or a photo on the wall is found in every frame, but never moves."""
+    centres = np.array([(face.x, face.y) for run in group for face in run.faces.values()])
+    is_still = centres.std(axis=0).max() < STILL_SPREAD * _height(group)
+    return is_still and (not _is_sure(group) or _height(group) < 0.45 * largest_height)
+
+
+def _is_sure(group: Group) -> bool:
+    return bool(np.percentile([score for run in group for score in run.scores], 90) >= SURE_SCORE)
+
+
+def _height(group: Group) -> float:
+    return float(np.median([face.height for run in group for face in run.faces.values()]))

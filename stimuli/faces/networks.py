@@ -1,0 +1,79 @@
+"""MTCNN's three networks (Zhang et al. 2016), built for onnxruntime from the `mtcnn` package's weights."""
+
+import threading
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import distribution
+from typing import Any
+
+import joblib
+import numpy as np
+import onnxruntime
+from onnx import TensorProto, helper, numpy_helper
+
+# For each convolution, the window and padding of the pooling that follows it.
+POOLING = {
+    "pnet": [(2, "SAME_UPPER"), None, None],
+    "rnet": [(3, "SAME_UPPER"), (3, "VALID"), None],
+    "onet": [(3, "SAME_UPPER"), (3, "VALID"), (2, "SAME_UPPER"), None],
+}
+_building = threading.Lock()
+
+
+def run_network(name: str, images: np.ndarray) -> list[np.ndarray]:
+    """Take RGB images of 0-255. Give box corrections, then landmarks (onet only), then face scores."""
+    with _building:
+        session = _build(name)
+    scaled = (images.transpose(0, 3, 1, 2).astype(np.float32, order="C") - 127.5) / 128
+    *outputs, classes = session.run(None, {"images": scaled})
+    return [*outputs, classes[:, 1]]
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def add(self, operation: str, source: str, *weights: np.ndarray, **attributes: Any) -> str:
+        name = f"node{len(self.nodes)}"
+        constants = [numpy_helper.from_array(array, f"{name}_{n}") for n, array in enumerate(weights)]
+        self.constants += constants
+        inputs = [source, *(constant.name for constant in constants)]
+        self.nodes.append(helper.make_node(operation, inputs, [name], **attributes))
+        return name
+
+    def add_layer(self, source: str, kernel: np.ndarray, bias: np.ndarray) -> str:
+        if kernel.ndim == 4:
+            return self.add("Conv", source, kernel.transpose(3, 2, 0, 1), bias)
+        return self.add("Gemm", source, kernel, bias)
+
+    def serialise(self, outputs: list[str]) -> bytes:
+        images, *results = (
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ["images", *outputs]
+        )
+        graph = helper.make_graph(self.nodes, "mtcnn", [images], results, self.constants)
+        return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString()
+
+
+@cache
+def _build(name: str) -> onnxruntime.InferenceSession:
+    weights, graph, last = _read_weights(name), _Graph(), "images"
+    for pooling in POOLING[name]:
+        last = graph.add_layer(last, next(weights), next(weights))
+        last = graph.add("PRelu", last, next(weights).reshape(-1, 1, 1))
+        if pooling:
+            last = graph.add("MaxPool", last, kernel_shape=[pooling[0]] * 2, strides=[2, 2], auto_pad=pooling[1])
+    if name != "pnet":
+        last = graph.add("Flatten", graph.add("Transpose", last, perm=[0, 3, 2, 1]))
+        last = graph.add("PRelu", graph.add_layer(last, next(weights), next(weights)), next(weights))
+    heads = [graph.add_layer(last, kernel, next(weights)) for kernel in weights]
+    heads[-1] = graph.add("Softmax", heads[-1], axis=1)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph.serialise(heads), options, ["CPUExecutionProvider"])
+
+
+def _read_weights(name: str) -> Iterator[np.ndarray]:
+    # Importing the package would import TensorFlow.
+    return iter(joblib.load(str(distribution("mtcnn").locate_file(f"mtcnn/assets/weights/{name}.lz4"))))

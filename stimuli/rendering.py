@@ -1,0 +1,37 @@
+"""One pass over a clip's frames that feeds the encoder of every transform."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from stimuli.faces.geometry import Geometry
+from stimuli.measuring import Meter
+from stimuli.transforms import TRANSFORMS
+from stimuli.video.decoding import Clip
+from stimuli.video.encoding import encode_sound, encoding
+
+
+class Rendered(NamedTuple):
+    files: dict[str, Path]
+    duration_ms: int
+    measurements: dict[str, Any]
+
+
+def possible_transforms(has_faces: bool) -> list[str]:
+    return [name for name, variant in TRANSFORMS.items() if has_faces or not variant.needs_faces]
+
+
+def render(clip: Clip, geometry: Geometry, transforms: Iterable[str], folder: Path) -> Rendered:
+    duration_s = float(geometry.frame_count / clip.format.frame_rate)
+    sound = encode_sound(clip, duration_s, folder / "sound.m4a")
+    files = {name: folder / f"{name}.mp4" for name in transforms}
+    meter = Meter(clip, geometry.frame_count)
+    with ExitStack() as stack:
+        writers = {name: stack.enter_context(encoding(path, clip.format, sound)) for name, path in files.items()}
+        for number, frame in enumerate(clip):
+            faces = geometry.faces_in(number)
+            meter.look_at(number, frame, faces)
+            for name, write in writers.items():
+                write(TRANSFORMS[name].apply(frame, faces))
+    return Rendered(files, round(1000 * duration_s), meter.read(sound))

@@ -1,0 +1,34 @@
+from collections.abc import Sequence
+
+import numpy as np
+
+from stimuli.faces.face import Face
+from stimuli.video.frames import BLACK, SUBSAMPLING, Frame
+
+BELOW_EYES = 0.11  # In face heights
+
+
+def misalign(frame: Frame, faces: Sequence[Face]) -> Frame:
+    """Split the picture just under the eyes, and slide the lower part half a face's width to the right."""
+    split = frame.copy()
+    for face in faces:
+        left, right = _own_columns(face, faces, frame.width)
+        top = max(face.left_eye_y, face.right_eye_y) + BELOW_EYES * face.height
+        # Whole chroma samples, so that colour and brightness are cut in the same place.
+        edges = [max(round(value / 2) * 2, 0) for value in (top, left, right, face.width / 2)]
+        for plane, step, black in zip(split, SUBSAMPLING, BLACK, strict=True):
+            row, start, end, shift = (edge // step for edge in edges)
+            _slide(plane[row:, start:end], shift, black)
+    return split
+
+
+def _own_columns(face: Face, faces: Sequence[Face], width: int) -> tuple[float, float]:
+    """People side by side are split at their own heights, each as far as halfway to the next."""
+    borders = [(face.x + other.x) / 2 for other in faces if abs(other.x - face.x) > face.width]
+    left = max((border for border in borders if border < face.x), default=0)
+    return left, min((border for border in borders if border > face.x), default=width)
+
+
+def _slide(part: np.ndarray, shift: int, black: int) -> None:
+    part[:, shift:] = part[:, : max(part.shape[1] - shift, 0)]
+    part[:, :shift] = black

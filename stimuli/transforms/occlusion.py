@@ -1,0 +1,30 @@
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from stimuli.faces.face import Face
+from stimuli.video.frames import BLACK, SUBSAMPLING, Frame
+
+# In face heights, which hold steady when a head turns.
+THICKNESS, OVERHANG = 0.3, 0.3
+SUBPIXEL_BITS = 4
+
+
+def occlude(frame: Frame, faces: Sequence[Face]) -> Frame:
+    """Hide each person's eyes behind a black bar."""
+    barred = frame.copy()
+    for corners in map(_bar_corners, faces):
+        for plane, step, black in zip(barred, SUBSAMPLING, BLACK, strict=True):
+            points = np.round((corners / step - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
+            cv2.fillConvexPoly(plane, points, black, cv2.LINE_AA, SUBPIXEL_BITS)
+    return barred
+
+
+def _bar_corners(face: Face) -> np.ndarray:
+    across, down = np.subtract(face.eyes[1], face.eyes[0])
+    # In profile the eyes nearly coincide, and the line between them says little about the head's tilt.
+    tilt = np.arctan2(down, max(across, 0.3 * face.height))
+    along = np.array([np.cos(tilt), np.sin(tilt)]) * (np.hypot(across, down) / 2 + OVERHANG * face.height)
+    up = np.array([np.sin(tilt), -np.cos(tilt)]) * THICKNESS * face.height / 2
+    return np.array([up - along, up + along, along - up, -along - up]) + face.between_eyes

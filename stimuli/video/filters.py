@@ -1,0 +1,58 @@
+"""How any source becomes upright, square-pixelled, standard-range video at a constant rate."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from stimuli.errors import InputError
+from stimuli.video.probing import Source
+from stimuli.video.recipe import MAX_FRAME_RATE, Recipe
+
+MIN_SIDE = 16
+# Keeps a panorama's encoders within a worker's memory.
+MAX_ASPECT = Fraction(8, 3)
+TONE_MAPPING = (
+    "zscale=transfer=linear:npl=203,format=gbrpf32le,zscale=primaries=bt709,"
+    "tonemap=mobius:desat=0,zscale=transfer=bt709:matrix=bt709:range=tv,format=yuv420p"
+)
+
+
+class Format(NamedTuple):
+    width: int
+    height: int
+    frame_rate: Fraction
+
+    @property
+    def frame_bytes(self) -> int:
+        return self.width * self.height * 3 // 2
+
+
+def choose_format(source: Source, recipe: Recipe) -> Format:
+    """Neither side grows: pixels that are not square are evened out by shrinking."""
+    width = source.width * min(source.pixel_aspect, Fraction(1))
+    height = source.height / max(source.pixel_aspect, Fraction(1))
+    short, long = sorted((width, height))
+    if short < MIN_SIDE:
+        raise InputError(f"At {source.width}×{source.height} it is too small to show.")
+    scale = min(1, recipe.max_short_side / short, recipe.max_short_side * MAX_ASPECT / long)
+    frame_rate = source.frame_rate / math.ceil(source.frame_rate / (MAX_FRAME_RATE + 1))
+    return Format(round(width * scale) // 2 * 2, round(height * scale) // 2 * 2, frame_rate)
+
+
+def build_filters(source: Source, target: Format) -> str:
+    filters = ["yadif=deint=interlaced"] if source.is_interlaced else []
+    if source.width - target.width <= 1 and source.height - target.height <= 1:
+        # Scaling away one odd row would blur every other.
+        filters.append(f"crop='trunc(iw/2)*2':'trunc(ih/2)*2':0:0")
+    size = f"scale={target.width}:{target.height}"
+    matrix = source.matrix or _assumed_matrix(source.height)
+    if source.is_hdr:
+        filters += [size, TONE_MAPPING]
+        matrix = "bt709"
+    colour = f"in_color_matrix={matrix}:out_color_matrix={_assumed_matrix(target.height)}:out_range=tv"
+    return ",".join([*filters, f"{size}:{colour}", "format=yuv420p"])
+
+
+def _assumed_matrix(height: int) -> str:
+    """What players take untagged video to be. Renditions are untagged, as a source's tags can tell its label."""
+    return "bt709" if height >= 720 else "bt601"

@@ -1,0 +1,69 @@
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+# Clips are worked on side by side, so threads within one frame would only spin.
+cv2.setNumThreads(1)
+
+BLACK = (16, 128, 128)
+SUBSAMPLING = (1, 2, 2)
+
+
+class Frame(NamedTuple):
+    """The planes of a limited-range yuv420p picture."""
+
+    y: np.ndarray
+    u: np.ndarray
+    v: np.ndarray
+
+    @classmethod
+    def from_buffer(cls, buffer: np.ndarray, width: int, height: int) -> "Frame":
+        luma, chroma = buffer[: width * height], buffer[width * height :]
+        return cls(luma.reshape(height, width), *chroma.reshape(2, height // 2, width // 2))
+
+    @classmethod
+    def from_rgb(cls, rgb: np.ndarray) -> "Frame":
+        return cls.from_buffer(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420).ravel(), rgb.shape[1], rgb.shape[0])
+
+    @property
+    def width(self) -> int:
+        return self.y.shape[1]
+
+    @property
+    def height(self) -> int:
+        return self.y.shape[0]
+
+    def copy(self) -> "Frame":
+        return Frame(*(plane.copy() for plane in self))
+
+    def to_rgb(self) -> np.ndarray:
+        packed = np.concatenate([plane.ravel() for plane in self]).reshape(-1, self.width)
+        return cv2.cvtColor(packed, cv2.COLOR_YUV2RGB_I420)
+
+    def crop(self, box: Sequence[float], width: int, height: int) -> "Frame":
+        """The part within (left, top, right, bottom) at a new, even size. Beyond the picture is black."""
+        planes = []
+        for plane, step, black in zip(self, SUBSAMPLING, BLACK, strict=True):
+            part = _cut(plane, *(round(side / step) for side in box), black)
+            planes.append(_resize(part, width // step, height // step))
+        return Frame(*planes)
+
+    def resize(self, width: int, height: int) -> "Frame":
+        return self.crop((0, 0, self.width, self.height), width, height)
+
+
+def _cut(plane: np.ndarray, left: int, top: int, right: int, bottom: int, black: int) -> np.ndarray:
+    inside = plane[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
+    if not inside.size:
+        return np.full((1, 1), black, np.uint8)
+    beyond = [max(gap, 0) for gap in (-top, bottom - plane.shape[0], -left, right - plane.shape[1])]
+    return np.pad(inside, (beyond[:2], beyond[2:]), constant_values=black) if any(beyond) else inside
+
+
+def _resize(plane: np.ndarray, width: int, height: int) -> np.ndarray:
+    # Halving first averages the pixels that a plain resize would skip, at a fraction of INTER_AREA's cost.
+    while plane.shape[1] > 2 * width and plane.shape[0] > 2 * height:
+        plane = cv2.resize(plane, (plane.shape[1] // 2, plane.shape[0] // 2))
+    return cv2.resize(plane, (width, height))

@@ -1,0 +1,58 @@
+"""Running FFmpeg, and telling why it failed."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+import imageio_ffmpeg
+from django.conf import settings
+
+from stimuli.errors import InputError
+
+PIPE_BYTES = 2**20
+
+
+@contextmanager
+def running_ffmpeg(graph: Any, failure: str, **streams: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """Run an ffmpeg-python graph for the length of the block, and wait for it to succeed."""
+    binary = settings.FFMPEG_BINARY or imageio_ffmpeg.get_ffmpeg_exe()
+    command = graph.compile([binary, "-nostdin", "-y", "-loglevel", "error", "-filter_threads", "1"])
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(command, stderr=log, **{"stdin": subprocess.DEVNULL, **streams})
+        try:
+            _widen(process.stdin or process.stdout)
+            yield process
+            process.communicate()
+        except BrokenPipeError:
+            process.communicate()
+            if not process.returncode:
+                raise  # Another FFmpeg's pipe.
+        finally:
+            if process.returncode is None:
+                process.kill()
+                process.communicate()
+        if process.returncode:
+            raise InputError(f"{failure}: {_first_line(log) or f'FFmpeg ended with {process.returncode}'}.")
+
+
+def run_ffmpeg(graph: Any, failure: str, **streams: Any) -> None:
+    with running_ffmpeg(graph, failure, **streams):
+        pass
+
+
+def _widen(pipe: IO[bytes] | None) -> None:
+    """A pipe's usual 64 kB costs twenty context switches a frame."""
+    if pipe and sys.platform == "linux":
+        import fcntl
+
+        with suppress(PermissionError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+
+
+def _first_line(log: IO[bytes]) -> str:
+    log.seek(0)
+    return re.sub(r"\[.*? @ \w+\] ", "", log.readline(300).decode(errors="replace")).strip(" .\r\n")
