@@ -28,7 +28,9 @@ def render(clip: Clip, geometry: Geometry, transforms: Iterable[str], folder: Pa
     files = {name: folder / f"{name}.mp4" for name in transforms}
     meter = Meter(clip, geometry.frame_count)
     with ExitStack() as stack:
-        writers = {name: stack.enter_context(encoding(path, clip.format, sound)) for name, path in files.items()}
+        writers = {
+            name: stack.enter_context(encoding(path, clip.format, sound)) for name, path in files.items()
+        }
         for number, frame in enumerate(clip):
             faces = geometry.faces_in(number)
             meter.look_at(number, frame, faces)

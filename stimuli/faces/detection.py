@@ -66,7 +66,9 @@ def _pyramid(frame: Frame) -> Iterator[Frame]:
 def _scan(level: Frame, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
     image = level.to_rgb()
     surroundings = cv2.blur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (2 * WINDOW, 2 * WINDOW))
-    corrections, scores = (out[0] for out in run_network("pnet", _brighten(image, surroundings[..., None])[None]))
+    corrections, scores = (
+        out[0] for out in run_network("pnet", _brighten(image, surroundings[..., None])[None])
+    )
     rows, columns = np.nonzero(scores >= PROPOSAL_SCORE)
     windows = np.stack([columns, rows] * 2, axis=1) * STRIDE + [0, 0, WINDOW, WINDOW]
     boxes = windows * ([frame.width / level.width, frame.height / level.height] * 2)

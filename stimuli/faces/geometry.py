@@ -49,7 +49,9 @@ class Geometry:
     def laid_over(self, other: "Geometry") -> "Geometry":
         """This geometry for as long as it lasts, and the other's own for any frames after that."""
         mine = self.rows[self.rows[:, 0] < other.frame_count]
-        return Geometry(np.vstack([mine, other.rows[other.rows[:, 0] >= self.frame_count]]), other.frame_count)
+        return Geometry(
+            np.vstack([mine, other.rows[other.rows[:, 0] >= self.frame_count]]), other.frame_count
+        )
 
 
 def _offset(face: Face, other: Face) -> float:

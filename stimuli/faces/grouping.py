@@ -17,7 +17,9 @@ STILL_SPREAD = 0.05
 def find_people(runs: Iterable[Run], frame_count: int, frame_rate: float) -> list[Group]:
     """The runs of each person in one shot, in order of time."""
     # A glimpse that the network doubts places the eyes worse than the frames on either side of it do.
-    trusted = [run for run in runs if len(run.faces) >= min(SURE_S * frame_rate, frame_count / 2) or _is_sure([run])]
+    trusted = [
+        run for run in runs if len(run.faces) >= min(SURE_S * frame_rate, frame_count / 2) or _is_sure([run])
+    ]
     groups = [group for group in _group(trusted) if not _is_rare(group, frame_count, frame_rate)]
     largest = max((_height(group) for group in groups if _is_sure(group)), default=0)
     return [group for group in groups if not _is_decoration(group, largest)]

@@ -52,7 +52,9 @@ class _Graph:
             helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ["images", *outputs]
         )
         graph = helper.make_graph(self.nodes, "mtcnn", [images], results, self.constants)
-        return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString()
+        return helper.make_model(
+            graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]
+        ).SerializeToString()
 
 
 @cache
@@ -62,7 +64,9 @@ def _build(name: str) -> onnxruntime.InferenceSession:
         last = graph.add_layer(last, next(weights), next(weights))
         last = graph.add("PRelu", last, next(weights).reshape(-1, 1, 1))
         if pooling:
-            last = graph.add("MaxPool", last, kernel_shape=[pooling[0]] * 2, strides=[2, 2], auto_pad=pooling[1])
+            last = graph.add(
+                "MaxPool", last, kernel_shape=[pooling[0]] * 2, strides=[2, 2], auto_pad=pooling[1]
+            )
     if name != "pnet":
         last = graph.add("Flatten", graph.add("Transpose", last, perm=[0, 3, 2, 1]))
         last = graph.add("PRelu", graph.add_layer(last, next(weights), next(weights)), next(weights))

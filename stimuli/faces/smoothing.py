@@ -27,4 +27,6 @@ def _follow(points: np.ndarray, sigma: float, leash: np.ndarray) -> np.ndarray:
 
 def _blur(values: np.ndarray, sigma: float) -> np.ndarray:
     kernel = (1, 2 * round(3 * sigma) + 1)
-    return cv2.GaussianBlur(np.ascontiguousarray(values), kernel, 0, sigmaY=sigma, borderType=cv2.BORDER_REPLICATE)
+    return cv2.GaussianBlur(
+        np.ascontiguousarray(values), kernel, 0, sigmaY=sigma, borderType=cv2.BORDER_REPLICATE
+    )

@@ -36,7 +36,9 @@ def track_faces(frames: Iterable[Frame], video: Format) -> Tracks:
     problem = _judge_coverage(coverage)
     try:
         if not problem:
-            stretches = [part for shot in people for person in people[shot] for part in bridge(person, shot, video)]
+            stretches = [
+                part for shot in people for person in people[shot] for part in bridge(person, shot, video)
+            ]
     except LostFace as lost:
         problem = str(lost)
     rows = [row for stretch in stretches for row in _smooth_rows(stretch, video)]
@@ -49,13 +51,16 @@ def _split_shots(follower: Follower) -> Iterator[range]:
     cuts = [
         cut
         for before, cut, after in zip(marks, marks[1:], marks[2:], strict=False)
-        if (not before or cut - before >= SHORTEST_SHOT) and (after == marks[-1] or after - cut >= SHORTEST_SHOT)
+        if (not before or cut - before >= SHORTEST_SHOT)
+        and (after == marks[-1] or after - cut >= SHORTEST_SHOT)
     ]
     return (range(start, end) for start, end in pairwise([0, *cuts, follower.frame_count]))
 
 
 def _find_people_in(shot: range, follower: Follower, video: Format) -> list[Group]:
-    return find_people((run for run in follower.runs if run.first in shot), len(shot), float(video.frame_rate))
+    return find_people(
+        (run for run in follower.runs if run.first in shot), len(shot), float(video.frame_rate)
+    )
 
 
 def _judge_coverage(coverage: float) -> str:

@@ -29,7 +29,9 @@ UNTAGGED = {"map_metadata": -1, "map_chapters": -1, "fflags": "+bitexact", "flag
 def encoding(path: Path, target: Format, sound: Path | None = None) -> Iterator[Callable[[Frame], None]]:
     """Yield a function that takes each frame in turn. The file is whole once the block ends."""
     size = f"{target.width}x{target.height}"
-    streams = [ffmpeg.input("pipe:", format="rawvideo", pix_fmt="yuv420p", s=size, framerate=target.frame_rate)]
+    streams = [
+        ffmpeg.input("pipe:", format="rawvideo", pix_fmt="yuv420p", s=size, framerate=target.frame_rate)
+    ]
     if sound:
         streams.append(ffmpeg.input(f"file:{sound}").audio)
     graph = ffmpeg.output(
@@ -48,7 +50,9 @@ def encode_sound(clip: Clip, duration_s: float, path: Path) -> Path | None:
     """Encode the sound once for all renditions, padded or cut to start and end with the picture."""
     if clip.source.sound_index is None or not clip.recipe.keep_sound:
         return None
-    filters = f"aresample=48000:async=1:first_pts=0,aformat=channel_layouts=mono|stereo,apad,atrim=end={duration_s}"
+    filters = (
+        f"aresample=48000:async=1:first_pts=0,aformat=channel_layouts=mono|stereo,apad,atrim=end={duration_s}"
+    )
     graph = clip.open_stream(clip.source.sound_index).output(
         f"file:{path}", format="mp4", af=filters, acodec="aac", **UNTAGGED
     )

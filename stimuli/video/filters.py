@@ -43,7 +43,7 @@ def build_filters(source: Source, target: Format) -> str:
     filters = ["yadif=deint=interlaced"] if source.is_interlaced else []
     if source.width - target.width <= 1 and source.height - target.height <= 1:
         # Scaling away one odd row would blur every other.
-        filters.append(f"crop='trunc(iw/2)*2':'trunc(ih/2)*2':0:0")
+        filters.append("crop='trunc(iw/2)*2':'trunc(ih/2)*2':0:0")
     size = f"scale={target.width}:{target.height}"
     matrix = source.matrix or _assumed_matrix(source.height)
     if source.is_hdr:

@@ -52,7 +52,9 @@ def _open(path: Path) -> InputContainer:
 
 
 def _describe(path: Path, container: InputContainer, again: InputContainer) -> Source:
-    videos = (stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition)
+    videos = (
+        stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition
+    )
     if not (video := next(videos, None)) or not video.codec_context:
         raise InputError("It holds no video that can be read.")
     if video.width * video.height > MAX_PIXELS:
@@ -81,7 +83,9 @@ def _describe(path: Path, container: InputContainer, again: InputContainer) -> S
 def _find_frame_rate(container: InputContainer, video: av.stream.Stream) -> Fraction:
     """The declared rate if the frames keep to it. Browsers' recordings declare anything up to 1000."""
     declared = Fraction(video.guessed_rate or 25)
-    stamps = {packet.pts for packet in islice(container.demux(video), TIMED_PACKETS) if packet.pts is not None}
+    stamps = {
+        packet.pts for packet in islice(container.demux(video), TIMED_PACKETS) if packet.pts is not None
+    }
     if len(stamps) < 3 or not video.time_base:
         return declared
     usual = 1 / (median(Fraction(b - a) for a, b in pairwise(sorted(stamps))) * video.time_base)
