@@ -20,7 +20,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
 # Named, not imported: a worker loads this module before Django is set up.
-CHORES = ["stimuli.jobs.resend_stalled"]
+CHORES = ["stimuli.jobs.resend_stalled", "experiments.crowd.refresh_crowds"]
 
 
 @worker_ready.connect

@@ -1,9 +1,10 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
 from detectfakes.health import report_health
 
 urlpatterns = [
+    path("api/", include("experiments.api.urls")),
     path("admin/", admin.site.urls),
     path("healthz", report_health),
 ]

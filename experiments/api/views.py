@@ -1,0 +1,91 @@
+"""The participant API."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.utils import translation
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from experiments.api.serializers import FIGURES, AnswerRequest, EnrolmentRequest, ExitRequest
+from experiments.models import Participant, Study
+from experiments.runs.admission import Refused, recognise
+from experiments.runs.answering import Conflict, store_answer
+from experiments.runs.enrolment import enrol
+from experiments.runs.leaving import leave
+from experiments.runs.presenting import present_step
+from experiments.runs.results import make_exit
+from experiments.runs.run import Run
+from experiments.vocabulary import Cohort, Status
+
+
+class ParticipantView(APIView):
+    """Its serializers are built once: validating keeps no state, and building one is slow."""
+
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return {"Allow": ", ".join(self.allowed_methods), "Cache-Control": "no-store"}
+
+    def get_authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, Conflict):
+            return Response({"detail": str(exc), "step": present_step(exc.run)}, status=409)
+        return super().handle_exception(exc)
+
+    def find_run(self) -> Run:
+        scheme, _, token = self.request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        try:
+            if scheme.lower() == "bearer" and token.isprintable():
+                return Run(Participant.objects.get(token=token))
+        except Participant.DoesNotExist:
+            pass
+        raise NotAuthenticated("Send the token from enrolment as Authorization: Bearer <token>.")
+
+
+class Participants(ParticipantView):
+    serializer = EnrolmentRequest()
+
+    def post(self, request: Request, slug: str) -> Response:
+        study = get_object_or_404(Study, slug=slug)
+        body = self.serializer.run_validation(request.data)
+        try:
+            visitor = recognise(study, body["params"], body["key"])
+            if body["consent"]:
+                run = enrol(study, visitor)
+                return Response({"token": run.participant.token, "step": present_step(run)})
+        except Refused as refusal:
+            with translation.override(study.language):
+                return Response({"reason": refusal.reason, "detail": str(refusal.message)}, status=403)
+        way_out: dict[str, Any] = {"completion_link": None}
+        if visitor.treated_as == Cohort.RECRUITED:
+            way_out |= make_exit(study, Status.DECLINED, visitor.recruiter_id)
+        return Response(way_out)
+
+
+class Step(ParticipantView):
+    def get(self, request: Request) -> Response:
+        return Response({"step": present_step(self.find_run())})
+
+
+class Answers(ParticipantView):
+    serializer = AnswerRequest()
+
+    def post(self, request: Request) -> Response:
+        run = self.find_run()
+        body = self.serializer.run_validation(request.data)
+        figures = {name: round(body[name]) for name in FIGURES if body.get(name) is not None}
+        run, answer = store_answer(run, body["step"], body["answer"], figures)
+        return Response({"feedback": answer.feedback, "step": present_step(run)})
+
+
+class Exit(ParticipantView):
+    serializer = ExitRequest()
+
+    def post(self, request: Request) -> Response:
+        run = self.find_run()
+        reason = self.serializer.run_validation(request.data)["reason"]
+        return Response({"step": present_step(leave(run, reason))})

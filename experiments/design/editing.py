@@ -1,0 +1,80 @@
+"""Creating, changing and copying a study. Every change goes through `save_study`, which keeps it frozen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.db import transaction
+
+from experiments.design.cleaning import clean_with, read_mapping
+from experiments.design.lifecycle import lock_study
+from experiments.design.structure import clean_structure
+from experiments.models import Study
+from stimuli.errors import InputError
+from stimuli.models import StimulusSet
+
+STRUCTURE_FIELDS = ("factors", "steps")
+PLAIN_FIELDS = [
+    name for name in ("slug", *Study.RECRUITING_FIELDS, *Study.DESIGN_FIELDS) if name not in STRUCTURE_FIELDS
+]
+
+
+class StudyForm(forms.ModelForm):
+    """A study's plain settings, with the set and other studies given by name."""
+
+    set = forms.ModelChoiceField(
+        StimulusSet.objects.all(),
+        to_field_name="name",
+        error_messages={"invalid_choice": 'There is no set "%(value)s". Import it first, or name another.'},
+    )
+    shuts_out = forms.ModelMultipleChoiceField(Study.objects.all(), to_field_name="slug", required=False)
+
+    class Meta:
+        model = Study
+        fields = PLAIN_FIELDS
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("recruiter") == "other" and not self.cleaned_data.get("id_parameter"):
+            self.add_error("id_parameter", "Say what the recruiter calls the id in its links.")
+        for name in ("consent", "debrief"):
+            self.cleaned_data[name] = self.cleaned_data.get(name, "").replace("\r\n", "\n")
+
+
+def describe_study(study: Study) -> dict[str, Any]:
+    """The whole study as plain values, which `save_study` takes back."""
+    values = {name: getattr(study, name) for name in (*PLAIN_FIELDS, *STRUCTURE_FIELDS)}
+    return values | {
+        "set": study.set.name,
+        "shuts_out": sorted(study.shuts_out.values_list("slug", flat=True)),
+        "payment": None if study.payment is None else f"{study.payment:.2f}",
+    }
+
+
+@transaction.atomic
+def save_study(values: Mapping[str, Any], study: Study | None = None, owner: Any = None) -> Study:
+    """Make a new draft from the values, or change those of a study's settings that they name."""
+    target = lock_study(study) if study else Study(owner=owner)
+    before = describe_study(target) if study else {}
+    plain = before | read_mapping(values, "The study")
+    structure = clean_structure(plain.pop("factors", []), plain.pop("steps", []))
+    cleaned = clean_with(StudyForm, plain, "The study", instance=target)
+    target.factors, target.steps = structure
+    target.save()
+    target.shuts_out.set(cleaned["shuts_out"])
+    after = describe_study(target)
+    if target.is_frozen and (
+        changed := [name for name in ("slug", *Study.DESIGN_FIELDS) if before[name] != after[name]]
+    ):
+        raise InputError(
+            f'The study "{before["slug"]}" was frozen when it opened, so "{changed[0]}" cannot change. '
+            "Make the change in a copy with another short name."
+        )
+    return target
+
+
+def copy_study(study: Study, slug: str, owner: Any = None) -> Study:
+    """A draft with the same design. It gets its own seed, and its recruiter will issue new codes."""
+    own = ("seed", "exit_finished", "exit_declined", "exit_incompatible")
+    values = {name: value for name, value in describe_study(study).items() if name not in own}
+    return save_study(values | {"slug": slug}, owner=owner)

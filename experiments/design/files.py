@@ -1,0 +1,53 @@
+"""The study file: a whole study as versioned YAML, fit to attach to a preregistration."""
+
+from typing import Any
+
+import yaml
+
+from experiments.design.cleaning import read_mapping
+from experiments.design.editing import describe_study
+from experiments.models import Study
+from stimuli.errors import InputError
+
+FORMAT = 1
+MAX_FILE_BYTES = 1_000_000
+
+
+class Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
+
+
+Dumper.add_representer(str, Dumper.represent_text)
+
+
+class Loader(yaml.BaseLoader):
+    """Leaves every value as text for the forms to read, so that a code such as 007 or NO stays as typed."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.MarkedYAMLError(problem="a setting is given twice", problem_mark=node.start_mark)
+        return mapping
+
+
+def write_study_file(study: Study) -> str:
+    values = {"format": FORMAT, **describe_study(study)}
+    return yaml.dump(values, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=100)
+
+
+def read_study_file(content: bytes) -> dict[str, Any]:
+    """The values that `save_study` takes."""
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError("A study file can be at most 1 MB.")
+    try:
+        values = read_mapping(yaml.load(content, Loader), "A study file")
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"The study file is not valid YAML in UTF-8: {error}") from error
+    if (found := values.pop("format", None)) != str(FORMAT):
+        problem = f"This file has format {found}" if found else "This file does not state its format"
+        raise InputError(f'{problem}. This version of Detect Fakes reads "format: {FORMAT}".')
+    return values

@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from experiments.design.files import write_study_file
+from experiments.models import Study
+from stimuli.commands import ProductCommand
+
+
+class Command(ProductCommand):
+    help = "Write a study's whole design to standard output, as YAML."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+
+    def handle(self, *, slug: str, **options: Any) -> None:
+        self.stdout.write(write_study_file(Study.named(slug)))

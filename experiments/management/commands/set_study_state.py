@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from experiments.design.lifecycle import open_study, stop_admitting
+from experiments.models import Study
+from stimuli.commands import ProductCommand
+
+
+class Command(ProductCommand):
+    help = "Open, pause or close a study. People already in it may finish."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("state", choices=["open", "paused", "closed"])
+
+    def handle(self, *, slug: str, state: str, **options: Any) -> None:
+        study = Study.named(slug)
+        if state == Study.State.OPEN:
+            open_study(study)
+        else:
+            stop_admitting(study, Study.State(state))
+        self.stdout.write(f"{study}: {study.state}, protocol {study.protocol_id}")

@@ -1,0 +1,34 @@
+from django.db import models
+
+from experiments.models.participants import Participant
+
+
+class Answer(models.Model):
+    """What one participant gave at one step, with what they were shown. The database refuses to change it."""
+
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="answers", db_index=False)
+    step = models.PositiveIntegerField()
+    name = models.CharField(max_length=50)
+    kind = models.CharField(max_length=20)
+    given = models.JSONField()
+    shown = models.JSONField(default=dict)
+    feedback = models.JSONField(null=True)
+    response_ms = models.PositiveIntegerField(null=True)
+    playback = models.JSONField(default=dict)
+    answered_at = models.DateTimeField()
+
+    # Within a trial only.
+    position = models.PositiveSmallIntegerField(null=True)
+    stimulus = models.CharField(max_length=255, blank=True)
+    transform = models.CharField(max_length=20, blank=True)
+    role = models.CharField(max_length=10, blank=True)
+    is_fake = models.BooleanField(null=True)
+    skipped = models.BooleanField(default=False)
+    fake_percent = models.PositiveSmallIntegerField(null=True)
+    correct = models.BooleanField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["participant", "step"], name="one_answer_per_step")]
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.position or ''}".strip()

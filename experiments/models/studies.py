@@ -1,0 +1,141 @@
+import secrets
+from decimal import Decimal
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from experiments.recruiters import RECRUITERS
+from stimuli.errors import InputError
+from stimuli.models import Owned, StimulusSet
+
+
+def make_seed() -> int:
+    return secrets.randbelow(2**31)
+
+
+def list_languages() -> list[tuple[str, str]]:
+    return list(settings.LANGUAGES)
+
+
+def list_recruiters() -> list[tuple[str, str]]:
+    return [(name, recruiter.title) for name, recruiter in RECRUITERS.items()]
+
+
+class Protocol(models.Model):
+    """A study's design with the exact renditions and predictions it shows. It never changes."""
+
+    sha256 = models.CharField(max_length=64, primary_key=True)
+    content = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.sha256
+
+
+class Study(Owned):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    class PrimarySample(models.TextChoices):
+        PASSED_CHECK = "passed_check", "Leave out people who failed the check"
+        EVERYONE = "everyone", "Keep everyone"
+
+    # What freezes on opening, and what may still change afterwards.
+    DESIGN_FIELDS = ("set", "seed", "language", "primary_sample", "consent", "debrief", "factors", "steps")
+    RECRUITING_FIELDS = (
+        *("title", "summary", "contact", "admits_organic", "quota", "shuts_out"),
+        *("recruiter", "id_parameter", "exit_finished", "exit_declined", "exit_incompatible"),
+        *("payment", "bonus_percent", "bonus_top_percent"),
+    )
+
+    slug = models.SlugField("short name", unique=True, help_text="It appears in the study's link.")
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    protocol = models.ForeignKey(Protocol, models.PROTECT, null=True, blank=True, related_name="studies")
+    opened_at = models.DateTimeField(null=True, blank=True)
+
+    set = models.ForeignKey(StimulusSet, models.PROTECT, related_name="studies")
+    seed = models.PositiveIntegerField(default=make_seed, help_text="Fixes every random assignment.")
+    language = models.CharField(max_length=10, choices=list_languages, default="en")
+    primary_sample = models.CharField(max_length=20, choices=PrimarySample, default="passed_check")
+    consent = models.TextField(help_text="What people read before they agree to take part, in Markdown.")
+    debrief = models.TextField(blank=True, help_text="What people read at the end, in Markdown.")
+    factors = models.JSONField(default=list, blank=True)
+    steps = models.JSONField(default=list)
+
+    title = models.CharField(max_length=200, help_text="Participants see it.")
+    summary = models.CharField(max_length=300, blank=True, help_text="One sentence for the front page.")
+    contact = models.EmailField("contact address", blank=True)
+    admits_organic = models.BooleanField(
+        "admit anyone with the link",
+        default=True,
+        help_text="Turn it off for a paid study, so that removing the id gives no free look at the answers.",
+    )
+    quota = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The most people given a place, including any who then leave."
+    )
+    shuts_out = models.ManyToManyField(
+        "self",
+        symmetrical=False,
+        blank=True,
+        related_name="+",
+        help_text="Recruited people who took part in these studies cannot join.",
+    )
+    recruiter = models.CharField(max_length=20, choices=list_recruiters, blank=True)
+    id_parameter = models.SlugField(
+        blank=True, db_index=False, help_text="For another recruiter: the id's name in the link."
+    )
+    exit_finished = models.CharField(
+        "completion code or link",
+        max_length=500,
+        blank=True,
+        help_text="In a link, {id} stands for the participant's id.",
+    )
+    exit_declined = models.CharField("code or link after declining", max_length=500, blank=True)
+    exit_incompatible = models.CharField("code or link if videos will not play", max_length=500, blank=True)
+    payment = models.DecimalField(
+        max_digits=7,
+        decimal_places=2,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(Decimal(0))],
+        help_text="What each recruited person is paid. Bonuses are worked out from it.",
+    )
+    bonus_percent = models.PositiveSmallIntegerField("bonus, as % of the payment", default=20)
+    bonus_top_percent = models.PositiveSmallIntegerField(
+        "paid to the top %", default=10, validators=[MaxValueValidator(100)]
+    )
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.slug
+
+    def get_absolute_url(self) -> str:
+        return f"/s/{self.slug}/"
+
+    @classmethod
+    def named(cls, slug: str) -> "Study":
+        if found := cls.objects.filter(slug=slug).first():
+            return found
+        known = ", ".join(cls.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
+        raise InputError(f'There is no study "{slug}". The studies are: {known}.')
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.protocol_id is not None
+
+
+class CrowdSummary(models.Model):
+    """How people answered each stimulus, refreshed in the background to keep it off their path."""
+
+    protocol = models.OneToOneField(Protocol, models.CASCADE, primary_key=True)
+    fake_percents = models.JSONField(default=dict)
+    refreshed_at = models.DateTimeField()
+    is_stale = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Crowd at {self.refreshed_at}"

@@ -1,0 +1,36 @@
+"""Where paid or credited participants come from, and how they are sent back."""
+
+from dataclasses import replace
+
+from experiments.recruiters.base import Recruiter
+
+RECRUITERS = {
+    "prolific": Recruiter(
+        "Prolific",
+        id_parameter="PROLIFIC_PID",
+        link_query="PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
+        kept_parameters=("STUDY_ID", "SESSION_ID"),
+        usual_id="[0-9a-f]{24}",
+        code_link="https://app.prolific.com/submissions/complete?cc=",
+    ),
+    "sona": Recruiter(
+        "SONA",
+        id_parameter="survey_code",
+        link_query="survey_code=%SURVEY_CODE%",
+        usual_id="[0-9]+",
+        # SONA shows its credit link with XXXX where the code belongs.
+        id_markers=("{id}", "%SURVEY_CODE%", "XXXX"),
+    ),
+    "connect": Recruiter(
+        "CloudResearch Connect", id_parameter="participantId", kept_parameters=("assignmentId", "projectId")
+    ),
+    "other": Recruiter("Another recruiter"),
+}
+
+
+def find_recruiter(name: str, id_parameter: str) -> Recruiter | None:
+    """A study's recruiter. One with no id parameter of its own takes the study's."""
+    recruiter = RECRUITERS.get(name)
+    if recruiter and not recruiter.id_parameter:
+        return replace(recruiter, id_parameter=id_parameter, link_query=f"{id_parameter}=[ID]")
+    return recruiter

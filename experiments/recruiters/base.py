@@ -1,0 +1,41 @@
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+# What a recruiter's link holds where it has failed to fill in the id.
+PLACEHOLDER = re.compile(r"\{\{.*\}\}|%\w+%|\[.*\]")
+
+
+@dataclass(frozen=True)
+class Recruiter:
+    title: str
+    id_parameter: str = ""
+    # The query to paste into the recruiter's site, where it does not add its own.
+    link_query: str = ""
+    kept_parameters: tuple[str, ...] = ()
+    usual_id: str = ".+"
+    # Turns a bare completion code into a link, where the recruiter has one.
+    code_link: str = ""
+    id_markers: tuple[str, ...] = ("{id}",)
+
+    def find_id(self, params: Mapping[str, str]) -> str:
+        values = (
+            value.strip() for name, value in params.items() if name.lower() == self.id_parameter.lower()
+        )
+        found = next(values, "")
+        return "" if PLACEHOLDER.fullmatch(found) else found
+
+    def is_odd(self, recruiter_id: str) -> bool:
+        """An odd id is flagged and never refused: recruiters' own previews use them."""
+        return not re.fullmatch(self.usual_id, recruiter_id)
+
+    def make_exit(self, code_or_link: str, recruiter_id: str) -> dict[str, str]:
+        """The `completion_link` and `completion_code` to send someone back with, where there are any."""
+        if re.match(r"https?://", code_or_link, re.IGNORECASE):
+            markers = "|".join(map(re.escape, self.id_markers))
+            return {"completion_link": re.sub(markers, lambda _: quote(recruiter_id, safe=""), code_or_link)}
+        if not code_or_link:
+            return {}
+        link = {"completion_link": self.code_link + quote(code_or_link, safe="")} if self.code_link else {}
+        return {"completion_code": code_or_link, **link}

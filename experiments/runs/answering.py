@@ -1,0 +1,61 @@
+"""Storing an answer: once, for good, and before it is acknowledged."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from experiments.models import Answer, Participant
+from experiments.runs.places import give_place
+from experiments.runs.run import ASSIGNMENT_FIELDS, PROGRESS_FIELDS, Run
+
+
+class Conflict(Exception):
+    """The request does not fit where the participant is."""
+
+    def __init__(self, run: Run, message: str) -> None:
+        super().__init__(message)
+        self.run = run
+
+
+def store_answer(run: Run, step: int, answer: Any, figures: Mapping[str, Any]) -> tuple[Run, Answer]:
+    """Return the run as it now stands, and the stored answer. Repeating an answer is harmless."""
+    person = run.participant
+    if step == person.step and not person.has_ended:
+        taken = run.take(run.screen.read(answer), timezone.now(), figures)
+        if _commit(run, taken):
+            return run, taken
+        run = reload(run)
+    return run, _match_stored(run, step, answer)
+
+
+def reload(run: Run) -> Run:
+    return Run(Participant.objects.get(pk=run.participant.pk))
+
+
+def save_progress(person: Participant, from_step: int, fields: Sequence[str] = PROGRESS_FIELDS) -> bool:
+    """Write the fields, unless another request has moved or ended the run since it was read."""
+    unmoved = Participant.objects.filter(pk=person.pk, step=from_step, has_ended=False)
+    return bool(unmoved.update(**{name: getattr(person, name) for name in fields}))
+
+
+def _commit(run: Run, answer: Answer) -> bool:
+    with transaction.atomic():
+        # The update comes first: its row lock decides between requests that arrive together.
+        if not save_progress(run.participant, answer.step):
+            return False
+        answer.save(force_insert=True)
+        if run.awaits_assignment:
+            give_place(run)
+            save_progress(run.participant, run.participant.step, (*PROGRESS_FIELDS, *ASSIGNMENT_FIELDS))
+    return True
+
+
+def _match_stored(run: Run, step: int, answer: Any) -> Answer:
+    stored = Answer.objects.filter(participant=run.participant, step=step).first()
+    if not stored:
+        raise Conflict(run, "That is not the current step.")
+    if stored.given != run.route.screens[step].read(answer):
+        raise Conflict(run, "That step already has a different answer, which cannot be changed.")
+    return stored

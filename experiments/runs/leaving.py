@@ -1,0 +1,47 @@
+"""Ending a run early, and erasing it."""
+
+from django.db import transaction
+from django.dispatch import Signal
+
+from experiments.models import Answer, CrowdSummary, Participant
+from experiments.models.participants import make_token
+from experiments.runs.answering import Conflict, reload, save_progress
+from experiments.runs.run import Run
+from experiments.vocabulary import REAL_COHORTS, Cohort, Status
+
+# Sent with `study`, inside the erasing transaction. Whatever keeps copies of answers must drop them.
+participant_erased = Signal()
+
+
+def leave(run: Run, reason: str) -> Run:
+    if reason == "withdraw":
+        erase(run.participant)
+        return reload(run)
+    while not run.participant.has_ended:
+        if reason == "finish" and run.participant.treated_as == Cohort.RECRUITED:
+            raise Conflict(run, "Recruited participants answer every step, or withdraw.")
+        run.end(Status.LEFT if reason == "finish" else Status.INCOMPATIBLE)
+        if not save_progress(run.participant, run.participant.step):
+            run = reload(run)
+    return run
+
+
+@transaction.atomic
+def erase(person: Participant) -> None:
+    """Keep only the cohort, the arms, the step reached and a keyed hash of any recruiter id."""
+    remaining = Participant.objects.filter(pk=person.pk).exclude(status=Status.WITHDRAWN)
+    # The update comes first, so that an answer on its way either is deleted below or is refused.
+    erased = remaining.update(
+        status=Status.WITHDRAWN,
+        has_ended=True,
+        identity=person.identity if person.cohort == Cohort.RECRUITED else make_token(),
+        recruiter_id="",
+        recruiter_params={},
+        plan=[],
+        **dict.fromkeys(["number", "first_fake_percent", "passed_check", "consented_at", "last_seen_at"]),
+    )
+    Answer.objects.filter(participant=person).delete()
+    if erased and person.cohort in REAL_COHORTS:
+        CrowdSummary.objects.filter(protocol=person.protocol_id).update(is_stale=True)
+    if erased and person.cohort != Cohort.PREVIEW:
+        participant_erased.send(Participant, study=person.study)

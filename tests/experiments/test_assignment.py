@@ -1,0 +1,151 @@
+"""Rules 1 and 2: arms and plans are even, replayable, and give nothing away."""
+
+from collections import Counter
+from random import Random
+from statistics import mean
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from experiments.assignment.arms import draw_arms
+from experiments.assignment.dealer import Dealer
+from experiments.assignment.plans import draw_plan
+from experiments.assignment.slots import apportion, draw_labels, spread_transforms
+from experiments.design.frozen import Clip, Design
+from experiments.design.protocols import load_design
+from experiments.models import Protocol
+from tests.support.studies import make_set, make_study
+
+seeds = st.integers(0, 10**6).map(Random)
+
+
+def draw_plans(design, people, cohort="recruited"):
+    arms = [draw_arms(design, cohort, cohort, number) for number in range(people)]
+    plans = [draw_plan(design, cohort, cohort, number, arms[number]) for number in range(people)]
+    return [plan[bool(design.check) :] for plan in plans]
+
+
+def make_design(preset="paper-single", options=(), **shape):
+    return load_design(make_study(preset, make_set(**shape), options=options, seed=7).protocol_id)
+
+
+def spread(counts):
+    return max(counts) - min(counts)
+
+
+@given(st.integers(0, 200), st.lists(st.integers(0, 9), min_size=1, max_size=5).filter(any), seeds)
+def test_each_part_is_its_exact_share_rounded(count, weights, random):
+    parts = apportion(count, weights, random)
+    assert sum(parts) == count
+    assert all(
+        abs(part - count * weight / sum(weights)) < 1 for part, weight in zip(parts, weights, strict=True)
+    )
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=40), seeds)
+def test_each_transform_gets_its_share_of_each_label(labels, random):
+    slots = spread_transforms(labels, {"none": 3, "a": 1, "b": 1, "c": 1}, random)
+    assert [slot.is_fake for slot in slots] == labels
+    for transform, total in Counter(slot.transform for slot in slots).items():
+        assert abs(slots.count((True, transform)) - total * mean(labels)) < 1
+
+
+@given(
+    st.lists(st.tuples(st.booleans(), st.integers(0, 11)), min_size=1, max_size=30),
+    st.integers(0, 100),
+    seeds,
+)
+def test_any_set_fills_as_many_trials_as_it_has_families(stimuli, share, random):
+    clips = {
+        str(index): Clip(str(index), is_fake, str(family), "trial", "", "", {}, {})
+        for index, (is_fake, family) in enumerate(stimuli)
+    }
+    count, dealer = len({clip.family for clip in clips.values()}), Dealer(clips.values(), random)
+    for independently in (True, False, True):
+        labels = draw_labels(count, share, independently, dealer.supply, random)
+        shown = [
+            clips[trial.stimulus]
+            for trial in dealer.deal(spread_transforms(labels, {"a": 2, "b": 1}, random))
+        ]
+        assert [clip.is_fake for clip in shown] == labels
+        assert len({clip.family for clip in shown}) == count
+
+
+@given(
+    st.lists(st.lists(st.integers(1, 3), min_size=2, max_size=3), min_size=1, max_size=2), st.integers(0, 99)
+)
+def test_every_block_crosses_the_arms_in_their_weights(weights, seed):
+    factors = [
+        {
+            "name": f"f{index}",
+            "cohort": "everyone",
+            "arms": [{"name": f"a{at}", "weight": w} for at, w in enumerate(each)],
+        }
+        for index, each in enumerate(weights)
+    ]
+    design = Design(seed, "en", "", factors, [], {}, [])
+    people = 12 * sum(weights[0]) * (sum(weights[1]) if weights[1:] else 1)
+    drawn = [draw_arms(design, "organic", "organic", number) for number in range(people)]
+    for index, each in enumerate(weights):
+        counts = Counter(arms[f"f{index}"] for arms in drawn)
+        assert [counts[f"a{at}"] for at in range(len(each))] == [people * w // sum(each) for w in each]
+
+
+@pytest.mark.django_db
+class TestPlans:
+    def test_a_plan_is_replayed_from_the_seed_and_the_number(self):
+        study = make_study()
+        content = Protocol.objects.get().content
+        again, reseeded = (
+            Design.from_content(content),
+            Design.from_content(content | {"seed": study.seed + 1}),
+        )
+        assert (
+            draw_plans(load_design(study.protocol_id), 5) == draw_plans(again, 5) != draw_plans(reseeded, 5)
+        )
+
+    def test_half_the_trials_are_untouched_and_a_sixth_get_each_transform(self):
+        plans = draw_plans(make_design(), 240)
+        for plan in plans:
+            assert sorted(Counter(trial.transform for trial in plan).values()) == [3, 3, 4, 10]
+        totals = Counter(trial.transform for plan in plans for trial in plan)
+        assert totals["inversion"] / totals.total() == pytest.approx(1 / 6, abs=0.005)
+        for position in range(20):
+            assert 0.38 < mean(plan[position].transform == "none" for plan in plans) < 0.62
+
+    @pytest.mark.parametrize(
+        ("shape", "allowed"), [({"pairs": 0, "reals": 25, "fakes": 25}, 2), ({"pairs": 20}, 5)]
+    )
+    @pytest.mark.parametrize("people", [30, 304])
+    def test_cells_fill_evenly(self, shape, allowed, people):
+        design = make_design(**shape)
+        cells = Counter(trial[:2] for plan in draw_plans(design, people) for trial in plan)
+        for is_fake in (True, False):
+            names = [clip.name for clip in design.drawable if clip.is_fake == is_fake]
+            for transform in ("inversion", "misalignment", "occlusion"):
+                assert spread([cells[name, transform] for name in names]) <= allowed
+
+    def test_two_pairs_in_ten_are_inverted_and_sides_alternate(self):
+        plans = draw_plans(make_design("paper-pairs"), 200)
+        assert {sum(trial.transform == "inversion" for trial in plan) for plan in plans} == {2}
+        assert {at for plan in plans for at, trial in enumerate(plan) if trial.transform != "none"} == {
+            *range(10)
+        }
+        sides = Counter(trial for plan in plans for trial in plan)
+        assert max(abs(sides[*trial[:2], "left"] - sides[*trial[:2], "right"]) for trial in sides) <= 1
+        assert len({sum(trial.fake_side == "left" for trial in plan) for plan in plans}) > 4
+
+    def test_nobody_meets_a_family_twice_however_long_they_stay(self):
+        design = make_design(pairs=30, reals=5, fakes=12)
+        for plan in draw_plans(design, 40, "organic"):
+            assert len({design.clips[trial.stimulus].family for trial in plan}) == len(plan) == 47
+
+    @pytest.mark.parametrize(("feedback", "score"), [(True, 0.5), (False, 0.62)])
+    def test_counting_labels_helps_only_where_no_truth_is_told(self, feedback, score):
+        design = make_design(options={"feedback": feedback}, pairs=0, reals=25, fakes=25)
+        hits = []
+        for plan in draw_plans(design, 720):
+            labels = [design.clips[trial.stimulus].is_fake for trial in plan]
+            hits += [(2 * sum(labels[:at]) < at) == label for at, label in enumerate(labels)]
+        assert mean(hits) == pytest.approx(score, abs=0.015)

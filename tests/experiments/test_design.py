@@ -1,0 +1,181 @@
+"""Rules 2, 6 and 9, the presets and the study file."""
+
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db.models import ProtectedError
+from hypothesis import given
+from hypothesis import strategies as st
+
+from experiments.design.editing import copy_study, describe_study, save_study
+from experiments.design.files import read_study_file, write_study_file
+from experiments.design.lifecycle import delete_study, open_study
+from experiments.design.protocols import load_design
+from experiments.models import Participant, Protocol, Study
+from experiments.presets import PRESETS
+from stimuli.errors import InputError
+from stimuli.models import Prediction, Rendition, Stimulus
+from tests.support.people import Person
+from tests.support.studies import add_model, add_stimulus, make_set, make_study
+
+pytestmark = pytest.mark.django_db
+
+
+def run(*arguments):
+    output = StringIO()
+    call_command(*map(str, arguments), stdout=output, stderr=output)
+    return output.getvalue()
+
+
+def create(*arguments, preset="paper-single"):
+    return run("create_study", "s", "--preset", preset, "--set", "clips", *arguments)
+
+
+def load(text):
+    return save_study(read_study_file(text.encode()) | {"slug": "loaded"})
+
+
+def test_a_small_set_with_no_model_or_check_gives_a_short_plain_study():
+    make_set(pairs=0, reals=2, fakes=3, check=False)
+    create("--open")
+    assert [step["kind"] for step in Person(Study.objects.get()).walk()] == ["page"] + ["single"] * 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "preset", "cause"),
+    [
+        (["--trials", 6], "paper-single", "too few clips for 6 trials"),
+        (["--trials", 0], "paper-single", "greater than or equal to 1"),
+        (["--model", "absent"], "paper-single", 'no model "absent"'),
+        (["--model", "kaggle", "--open"], "paper-single", r"no predictions for fake0 \(inversion\)"),
+        ([], "paper-pairs", "no usable pair"),
+    ],
+)
+def test_a_study_that_cannot_run_is_refused_and_leaves_nothing(arguments, preset, cause):
+    add_model(make_set(pairs=0, reals=2, fakes=3), "kaggle", ["none"])
+    with pytest.raises(CommandError, match=cause):
+        create(*arguments, preset=preset)
+    assert not Study.objects.exists()
+
+
+def test_stimuli_lacking_a_transform_or_related_to_the_check_are_listed_and_never_drawn():
+    stimulus_set = make_set(pairs=3)
+    add_stimulus(stimulus_set, "faceless", True, ["none", "inversion"])
+    add_stimulus(stimulus_set, "relative", False, family="obvious")
+    output = create("--open")
+    assert "faceless, as it has no rendition for misalignment, occlusion" in output
+    assert "relative, as its family" in output
+    assert len(load_design(Study.objects.get().protocol_id).drawable) == 6
+
+
+def test_a_study_does_not_open_while_clips_are_rendering():
+    add_stimulus(make_set(), "late", True, [], status="waiting")
+    create()
+    with pytest.raises(InputError, match="still being made for late"):
+        open_study(Study.objects.get())
+
+
+def test_an_opened_design_is_frozen_but_its_recruiting_and_its_copy_are_not():
+    study = make_study()
+    with pytest.raises(InputError, match="frozen"):
+        save_study({"debrief": "New."}, study)
+    assert save_study({"quota": 5}, study).protocol == study.protocol
+    assert Study.objects.get().debrief != "New."
+    copy = save_study({"debrief": "New."}, copy_study(study, "copy"))
+    open_study(copy)
+    assert (copy.steps, Protocol.objects.count()) == (study.steps, 2)
+
+
+@pytest.mark.parametrize("model", [Stimulus, Rendition, Prediction, Participant, Study])
+def test_nothing_that_an_answer_depends_on_can_be_deleted(model):
+    Person(make_study()).answer()
+    with pytest.raises(ProtectedError):
+        model.objects.all().delete()
+
+
+def test_only_a_study_without_real_people_can_be_deleted():
+    used, unused = make_study(stimulus_set=make_set("other")), make_study(slug="unused")
+    Person(used)
+    with pytest.raises(InputError, match="Close it instead"):
+        delete_study(used)
+    delete_study(unused)
+    assert Stimulus.objects.filter(set__name="clips").delete()[0] > 0
+
+
+def test_wording_is_never_evaluated_and_never_becomes_markup():
+    text = (
+        "{{ 7|add:7 }} {% now 'Y' %} {0} %(a)s <script>x</script> [a](javascript:x) ![b](http://e.example/p)"
+    )
+    steps = [{"name": "intro", "kind": "page", "text": text}, {"name": "trials", "kind": "single"}]
+    html = Person(make_study(steps=steps, factors=[])).step["html"]
+    assert "{{ 7|add:7 }} {% now 'Y' %} {0} %(a)s &lt;script&gt;" in html
+    assert 'href="javascript' not in html
+    assert "<img" not in html
+
+
+def test_a_study_file_cannot_run_python(tmp_path):
+    text = write_study_file(make_study()).replace(
+        "contact: ''", f"contact: !!python/object/apply:os.mkdir ['{tmp_path}/x']"
+    )
+    with pytest.raises(InputError, match="contact: give plain text"):
+        load(text)
+    assert not (tmp_path / "x").exists()
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_study_file_round_trips(preset, tmp_path):
+    make_study(slug="earlier")
+    make_study(preset, slug="first", payment="2.5", quota=9, exit_finished="007", shuts_out=["earlier"])
+    (path := tmp_path / "study.yaml").write_text(text := run("dump_study", "first"))
+    run("load_study", path, "--slug", "second")
+    assert run("dump_study", "second") == text.replace("slug: first", "slug: second")
+    assert describe_study(Study.named("second")) == describe_study(Study.named("first")) | {"slug": "second"}
+
+
+def test_any_wording_survives_the_file():
+    study = make_study(draft=True)
+
+    @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r"), min_size=1).filter(str.strip))
+    def check(text):
+        study.debrief = study.title = text
+        values = read_study_file(write_study_file(study).encode())
+        assert values["debrief"] == values["title"] == text
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("\n", "\r\n"),
+        ("format: 1", "\ufeffFormat: 1"),
+        ("kind: single", "Kind: Single"),
+        ("sound: true", "sound: Yes"),
+    ],
+)
+def test_a_file_as_people_type_it_gives_the_same_study(old, new):
+    study = make_study()
+    assert describe_study(load(write_study_file(study).replace(old, new))) == describe_study(study) | {
+        "slug": "loaded"
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("format: 1", "format: 2", "has format 2"),
+        ("count: 20", "cuont: 20", '"cuont" is not a setting'),
+        ("  count: 20", "  count: 20\n  count: 5", "given twice"),
+        ("feedback: true", "feedback: maybe", "write true or false"),
+        ("- emotion=anger", "- emotion=rage", "emotion=rage is not one of"),
+        ("name: anger_rating", "name: pledge", "is taken"),
+        ("set: clips", "set: absent", 'no set "absent"'),
+        ("kind: single", "kind: page", "exactly one step of trials"),
+        ("steps:", "steps:\n- {name: early, kind: page, arms: [emotion=anger]}", "given after the pledge"),
+        ("steps:", "steps: [", "not valid YAML"),
+    ],
+)
+def test_a_faulty_file_names_the_cause(old, new, cause):
+    with pytest.raises(InputError, match=cause):
+        load(write_study_file(make_study()).replace(old, new))

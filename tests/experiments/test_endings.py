@@ -1,0 +1,109 @@
+"""Finishing, going on, leaving, and rule 8."""
+
+import pytest
+from django.forms import model_to_dict
+
+from experiments.crowd import SMALLEST_CROWD, refresh_crowds
+from experiments.models import Answer, CrowdSummary
+from experiments.simulation.cohorts import simulate
+from stimuli.models import DetectionModel, Prediction
+from tests.support.people import Person, choose_answer
+from tests.support.studies import make_set, make_study
+
+pytestmark = pytest.mark.django_db
+UNTOUCHED_ONLY = {f"weight_{name}": 0 for name in ("inversion", "misalignment", "occlusion")}
+
+
+def test_the_score_stands_beside_the_models_on_the_same_renditions():
+    person = Person(make_study())
+    person.walk()
+    trials = Answer.objects.filter(kind="single", role="trial")
+    model = [
+        Prediction.objects.get(stimulus__name=each.stimulus, transform=each.transform) for each in trials
+    ]
+    assert person.step["score"] == {
+        "correct": trials.filter(is_fake=True).count(),
+        "total": 20,
+        "model": {
+            "correct": sum((p.fake_probability > 0.5) == p.stimulus.is_fake for p in model),
+            "total": 20,
+        },
+        "crowd": None,
+    }
+
+
+def test_the_crowd_is_real_people_only_and_forgets_whoever_withdraws():
+    stimulus_set = make_set(pairs=0, reals=1, fakes=1, check=False)
+    study = make_study(stimulus_set=stimulus_set, options=UNTOUCHED_ONLY | {"shows_crowd": True})
+    list(simulate(study, 10, 0, []))
+    people = [Person(study) for _ in range(SMALLEST_CROWD)]
+    for person in people:
+        person.walk(choose=lambda step: choose_answer(step, 80))
+        refresh_crowds()
+        CrowdSummary.objects.update(is_stale=True)
+    assert CrowdSummary.objects.get().fake_percents == {"real0": 80, "fake0": 80}
+    refresh_crowds()
+    people[0].leave("withdraw")
+    refresh_crowds()
+    assert CrowdSummary.objects.get().fake_percents == {}
+
+
+def test_the_crowds_answer_comes_with_the_truth_and_the_score():
+    stimulus_set = make_set(pairs=0, reals=1, fakes=1, check=False)
+    study = make_study(stimulus_set=stimulus_set, options={"shows_crowd": True})
+    refresh_crowds()
+    CrowdSummary.objects.update(fake_percents={"real0": 80, "fake0": 80})
+    person = Person(study)
+    person.walk(until="update")
+    assert person.answer()["crowd_fake_percent"] == 80
+    person.walk()
+    assert person.step["score"]["crowd"] == {"correct": 1, "total": 2}
+
+
+def test_the_debrief_says_when_the_model_was_simulated():
+    make_set()
+    DetectionModel.objects.update(is_simulated=True)
+    person = Person(make_study(trials=1))
+    person.walk()
+    assert "was simulated" in person.step["html"]
+
+
+def test_an_organic_visitor_may_keep_going_and_already_counts_as_finished():
+    person = Person(make_study(stimulus_set=make_set(pairs=25)))
+    person.walk(until="question")
+    assert person.row.status == "finished"
+    person.answer({"value": "more"})
+    assert (person.step["position"], person.step["total"]) == (22, 26)
+    person.leave("finish")
+    assert (person.step["status"], person.step["score"]["total"]) == ("finished", 20)
+
+
+def test_only_organic_visitors_may_finish_early():
+    study = make_study(exit_finished="DONE")
+    visitor, recruit = Person(study), Person(study, "abc")
+    assert visitor.leave("finish").json()["step"]["status"] == "left"
+    assert visitor.send({}, 0).status_code == recruit.leave("finish").status_code == 409
+
+
+def test_a_device_that_cannot_play_has_its_own_exit():
+    person = Person(make_study(exit_finished="DONE", exit_incompatible="DEVICE"), "abc")
+    assert person.leave("incompatible").json()["step"]["completion_code"] == "DEVICE"
+
+
+def test_withdrawal_keeps_only_cohort_arm_step_and_a_hash_that_bars_the_id():
+    study = make_study(exit_finished="DONE")
+    person, other = Person(study, params={"PROLIFIC_PID": "abc", "SESSION_ID": "s"}), Person(study)
+    person.walk(until="update")
+    other.answer()
+    person.leave("withdraw")
+    kept = {name for name, value in model_to_dict(person.row).items() if value not in (None, "", [], {})}
+    meaningless = {"id", "study", "protocol", "code", "token", "status", "has_ended"}
+    assert kept - meaningless == {"cohort", "treated_as", "arms", "step", "last_step", "identity"}
+    assert [answer.participant for answer in Answer.objects.all()] == [other.row]
+    again = Person(study, "abc")
+    assert (again.step["status"], again.step["completion_link"], again.step["score"]) == (
+        "withdrawn",
+        None,
+        None,
+    )
+    assert again.send({"fake_percent": 1}, person.row.step).status_code == 409

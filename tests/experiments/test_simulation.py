@@ -1,0 +1,42 @@
+import pytest
+from django.core.management import CommandError, call_command
+from django.db.models import Avg, Count, Q
+
+from experiments.models import Answer, Participant
+from tests.support.studies import make_study
+
+pytestmark = pytest.mark.django_db
+
+
+def test_simulated_people_are_marked_and_finish_like_recruits():
+    make_study()
+    call_command("simulate", "study", participants=4)
+    people = Participant.objects.annotate(answered=Count("answers"))
+    assert set(people.values_list("cohort", "status", "answered")) == {("simulated", "finished", 46)}
+
+
+def test_a_seed_gives_the_same_answers():
+    def simulate(slug, seed):
+        study = make_study("paper-pairs", slug=slug, seed=1)
+        call_command("simulate", slug, participants=3, seed=seed)
+        return list(
+            Answer.objects.filter(participant__study=study).order_by("pk").values("stimulus", "given")
+        )
+
+    assert simulate("a", 5) == simulate("b", 5) != simulate("c", 6)
+
+
+def test_an_effect_lands_only_where_it_was_planted():
+    make_study(seed=1, options={"reveal": "none"})
+    call_command("simulate", "study", participants=200, effect=["anger:real=-0.2"])
+    angry = Q(participant__arms__emotion="anger")
+    gap = Avg("fake_percent", filter=angry) - Avg("fake_percent", filter=~angry)
+    gaps = dict(Answer.objects.filter(role="trial").values_list("is_fake").annotate(gap=gap))
+    assert gaps == pytest.approx({False: 20, True: 0}, abs=5)
+
+
+@pytest.mark.parametrize("effect", ["anger", "rage=-0.1", "anger=-5", "anger:true=0.1"])
+def test_a_bad_effect_is_refused(effect):
+    make_study()
+    with pytest.raises(CommandError, match=effect):
+        call_command("simulate", "study", participants=1, effect=[effect])
