@@ -9,7 +9,7 @@ STATEMENTS = {
         "BEGIN SELECT RAISE(ABORT, 'A stored answer never changes.'); END"
     ],
     "postgresql": [
-        "CREATE FUNCTION refuse_changed_answer() RETURNS trigger LANGUAGE plpgsql AS "
+        "CREATE OR REPLACE FUNCTION refuse_changed_answer() RETURNS trigger LANGUAGE plpgsql AS "
         "$$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = 'A stored answer never changes.'; END $$",
         "CREATE TRIGGER answers_never_change BEFORE UPDATE ON experiments_answer "
         "FOR EACH ROW EXECUTE FUNCTION refuse_changed_answer()",

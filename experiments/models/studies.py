@@ -55,6 +55,8 @@ class Study(Owned):
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     protocol = models.ForeignKey(Protocol, models.PROTECT, null=True, blank=True, related_name="studies")
     opened_at = models.DateTimeField(null=True, blank=True)
+    # Keys the hashes of recruiter ids. It is the study's own, so they survive a move to another server.
+    identity_key = models.CharField(max_length=64, default=secrets.token_hex, editable=False)
 
     set = models.ForeignKey(StimulusSet, models.PROTECT, related_name="studies")
     seed = models.PositiveIntegerField(default=make_seed, help_text="Fixes every random assignment.")

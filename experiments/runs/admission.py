@@ -41,8 +41,8 @@ class Visitor:
     arms: Arms = field(default_factory=dict)
 
 
-def hash_identity(kind: str, value: str) -> str:
-    return salted_hmac(f"participant {kind}", value, algorithm="sha256").hexdigest()
+def hash_identity(study: Study, kind: str, value: str) -> str:
+    return salted_hmac(f"participant {kind}", value, study.identity_key, algorithm="sha256").hexdigest()
 
 
 def recognise(study: Study, params: Mapping[str, str], key: str = "") -> Visitor:
@@ -50,15 +50,15 @@ def recognise(study: Study, params: Mapping[str, str], key: str = "") -> Visitor
     if previews.PARAMETER in params:
         if not (preview := previews.read_preview(study, params[previews.PARAMETER])):
             raise Refused("bad_preview")
-        identity = hash_identity("preview", params[previews.PARAMETER] + key) if key else make_token()
+        identity = hash_identity(study, "preview", params[previews.PARAMETER] + key) if key else make_token()
         return Visitor(Cohort.PREVIEW, preview.treated_as, identity, arms=preview.arms)
     recruiter = find_recruiter(study.recruiter, study.id_parameter)
     if recruiter and (found := recruiter.find_id(params)):
         if len(found) > MAX_ID_CHARACTERS or not found.isprintable():
             raise Refused("needs_id")
         kept = {name: params[name] for name in recruiter.kept_parameters if name in params}
-        return Visitor(Cohort.RECRUITED, Cohort.RECRUITED, hash_identity("id", found), found, kept)
-    return Visitor(Cohort.ORGANIC, Cohort.ORGANIC, hash_identity("key", key) if key else make_token())
+        return Visitor(Cohort.RECRUITED, Cohort.RECRUITED, hash_identity(study, "id", found), found, kept)
+    return Visitor(Cohort.ORGANIC, Cohort.ORGANIC, hash_identity(study, "key", key) if key else make_token())
 
 
 def find_earlier_run(study: Study, visitor: Visitor) -> Participant | None:
@@ -80,4 +80,7 @@ def admit(study: Study, visitor: Visitor) -> None:
 
 
 def _took_part_before(study: Study, visitor: Visitor) -> bool:
-    return Participant.objects.filter(study__in=study.shuts_out.all(), identity=visitor.identity).exists()
+    return any(
+        earlier.participants.filter(identity=hash_identity(earlier, "id", visitor.recruiter_id)).exists()
+        for earlier in study.shuts_out.only("identity_key")
+    )
