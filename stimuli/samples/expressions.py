@@ -54,7 +54,7 @@ def paint_mouth(canvas: Canvas, person: Person, parted: float, smile: float) -> 
 
 def _paint_eyeball(canvas: Canvas, person: Person, opening: Shape, x: float) -> None:
     iris = person.features.eye_colour
-    canvas.fill(opening, mix(WHITE, person.skin, 0.12))
+    canvas.fill(opening, mix(WHITE, person.skin, 0.22))
     canvas.fill(ellipse(x, -0.5, 11.4), darker(iris, 0.55), inside=opening)
     canvas.fill(ellipse(x, 0, 9.6), iris, inside=opening)
     canvas.fill(ellipse(x + 1, 5, 6, 3), lighter(iris, 0.7), 0.8, blur=1.5, inside=opening)

@@ -52,12 +52,13 @@ def paint_glasses(canvas: Canvas) -> None:
 
 def _paint_skin(canvas: Canvas, person: Person) -> None:
     face, skin = outline(person), person.skin
+    paleness = float(skin.mean()) / 255  # Pale skin needs deeper shadows to show its form.
     canvas.fill(face, skin)
     canvas.fill(ellipse(-14, -58, 48, 22), lighter(skin, 0.4), 0.7, blur=16, inside=face)
     canvas.shade(face, darker(skin, 0.3), (-13, -5), 0.75, blur=13)
     canvas.shade(face, lighter(skin, 0.6), (4, 1), 0.5, blur=2)
     for side in SIDES:
-        canvas.fill(ellipse(side * 38, -7, 27, 15), darker(skin, 0.26), 0.55, blur=7)
+        canvas.fill(ellipse(side * 39, -2, 28, 16), darker(skin, 0.32), 0.35 + paleness / 2, blur=7)
         canvas.fill(ellipse(side * 57, 43, 23, 15), mix(skin, BLUSH, 0.4), 0.6, blur=11, inside=face)
         canvas.fill(ellipse(side * 50 - 5, 26, 19, 7), lighter(skin, 0.5), 0.42 - 0.15 * side, blur=7)
     canvas.fill(ellipse(-3, 111, 15, 6), lighter(skin, 0.4), 0.6, blur=5)
@@ -67,10 +68,10 @@ def _paint_nose(canvas: Canvas, person: Person) -> None:
     skin, size = person.skin, (person.features.nose_width, 1)
     canvas.fill(stroke(curve((13, -6), (10, 14), (15, 38)), 5, 7, 10) * size, darker(skin, 0.3), 0.6, blur=4)
     canvas.fill(stroke(curve((-12, 8), (-14, 36)), 2, 7) * size, darker(skin, 0.2), 0.4, blur=4)
-    canvas.fill(ellipse(3, 50, 17, 6) * size, darker(skin, 0.38), 0.65, blur=3)
+    canvas.fill(ellipse(3, 50, 17, 6) * size, darker(skin, 0.42), 0.8, blur=3)
     tip = symmetric((0, 24), (10, 30), (18, 39), (17, 46), (9, 47), (0, 51)) * size
     canvas.fill(tip, mix(skin, BLUSH, 0.1), 0.85, blur=1.2)
-    canvas.fill(ellipse(3, 48, 15, 4) * size, darker(skin, 0.25), 0.7, blur=3, inside=tip)
+    canvas.fill(ellipse(3, 48, 15, 4) * size, darker(skin, 0.3), 0.8, blur=3, inside=tip)
     canvas.fill(stroke(curve((-2, -2), (-2, 32)), 4, 8), lighter(skin, 0.45), 0.65, blur=3)
     canvas.fill(ellipse(-2, 36, 5, 3.5), lighter(skin, 0.8), 0.7, blur=2.2)
     for side in SIDES:
@@ -82,8 +83,8 @@ def _paint_nose(canvas: Canvas, person: Person) -> None:
 
 def _paint_brow(canvas: Canvas, person: Person, side: int) -> None:
     arch = 5 * person.features.brow_arch
-    width = person.features.brow_width * (6 if "makeup" in person.extras else 8.5)
-    line = on_side(side, curve((19, -29), (35, -30 - 0.8 * arch), (55, -30 - arch), (73, -25)))
+    width = person.features.brow_width * (6 if "makeup" in person.extras else 7.5)
+    line = on_side(side, curve((19, -31), (35, -32 - 0.8 * arch), (55, -32 - arch), (73, -27)))
     colour = mix(person.hair, INK, 0.35)
     canvas.fill(stroke(line, 0.85 * width, width, width, 0.75 * width, 0.8), colour, 0.95, blur=0.6)
     canvas.fill(ellipse(0, 0, 0.4 * width) + line[0], colour, 0.8, blur=0.9)

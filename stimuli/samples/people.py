@@ -6,7 +6,7 @@ import numpy as np
 
 from stimuli.samples.colours import Colour, palette, rgb
 
-SKINS = palette("f8cdb0 f2c09c e8b48a d9a074 c4875b a86d47 8f5a3a 784a31")
+SKINS = palette("f4c6a6 efbb96 e8b48a d9a074 c4875b a86d47 8f5a3a 784a31")
 FIRST_DARK_SKIN = 5
 HAIRS = {
     "black": rgb("2a2026"),

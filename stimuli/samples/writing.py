@@ -4,19 +4,19 @@ import csv
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
+from fractions import Fraction
 from pathlib import Path
-from typing import IO
 
-import cv2
-import ffmpeg
-import imageio_ffmpeg
 from tqdm import tqdm
 
 from stimuli.samples.backdrops import WIDTH
 from stimuli.samples.filming import film
 from stimuli.samples.motion import FRAME_RATE
 from stimuli.samples.scenes import Scene, plan_scene
+from stimuli.video.encoding import encoding
+from stimuli.video.filters import Format
+from stimuli.video.frames import Frame
 
 BLURRY_FROM = 0.4
 
@@ -43,12 +43,13 @@ def write_samples(
 
 def write_clips(scene: Scene, real: Path | None = None, fake: Path | None = None) -> None:
     """Write a scene's real clip, its fake, or both, as MP4."""
+    video = Format(*scene.size, Fraction(FRAME_RATE))
     with ExitStack() as stack:
-        pipes = [stack.enter_context(_encoding(path, scene.size)) if path else None for path in (real, fake)]
+        writers = [stack.enter_context(encoding(path, video)) if path else None for path in (real, fake)]
         for frames in film(scene):
-            for pipe, frame in zip(pipes, frames, strict=True):
-                if pipe:
-                    pipe.write(cv2.cvtColor(frame, cv2.COLOR_RGBA2YUV_I420).data)
+            for write, frame in zip(writers, frames, strict=True):
+                if write:
+                    write(Frame.from_rgb(frame))
 
 
 def _write_all_clips(scenes: list[Scene], folder: Path) -> None:
@@ -86,17 +87,3 @@ def _write_manifest(rows: list[dict[str, str | int]], path: Path) -> None:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows(rows)
-
-
-@contextmanager
-def _encoding(path: Path, size: tuple[int, int]) -> Iterator[IO[bytes]]:
-    source = ffmpeg.input(
-        "pipe:", format="rawvideo", pix_fmt="yuv420p", s="{}x{}".format(*size), r=FRAME_RATE
-    )
-    output = source.output(
-        str(path), preset="ultrafast", crf=16, threads=1, colorspace="smpte170m", loglevel="error"
-    )
-    with output.run_async(imageio_ffmpeg.get_ffmpeg_exe(), pipe_stdin=True, overwrite_output=True) as process:
-        yield process.stdin
-    if process.returncode:
-        raise OSError(f"FFmpeg could not write {path}.")
