@@ -40,12 +40,12 @@ def paint_ears(canvas: Canvas, person: Person) -> None:
             canvas.fill(stroke(ellipse(side * 101, 55, 8, 14), 3.2), GOLD)
 
 
-def paint_glasses(canvas: Canvas) -> None:
-    rim = rgb("4a3038")
+def paint_glasses(canvas: Canvas, person: Person) -> None:
+    rim = darker(GOLD, 0.15) if person.has_dark_skin else rgb("5a3a3c")
     for side in SIDES:
         lens = on_side(side, blob((12, -8), (24, -19), (60, -20), (77, -10), (73, 17), (48, 28), (20, 19)))
         canvas.fill(lens, rgb("e0f0ff"), 0.07)
-        canvas.fill(stroke(lens, 3), rim)
+        canvas.fill(stroke(lens, 2.4), rim)
         canvas.fill(stroke(on_side(side, curve((76, -9), (97, -11))), 4), rim)
     canvas.fill(stroke(curve((-12, -5), (0, -9), (12, -5)), 3), rim)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from stimuli.samples.colours import Colour, palette, rgb
 
-SKINS = palette("f4c6a6 efbb96 e8b48a d9a074 c4875b a86d47 8f5a3a 784a31")
+SKINS = palette("f0bea0 eab290 e0a880 d49a6e c4875b a86d47 8f5a3a 784a31")
 FIRST_DARK_SKIN = 5
 HAIRS = {
     "black": rgb("2a2026"),
@@ -97,7 +97,7 @@ def choose_features(eye_colours: list[Colour], random: np.random.Generator) -> F
         eye_height=random.uniform(0.88, 1.08),
         brow_width=random.uniform(0.85, 1.2),
         brow_arch=random.uniform(0.6, 1.3),
-        nose_width=random.uniform(0.88, 1.15),
+        nose_width=random.uniform(0.95, 1.2),
         mouth_width=random.uniform(0.92, 1.1),
         lip_fullness=random.uniform(0.85, 1.2),
     )

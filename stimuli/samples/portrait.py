@@ -21,7 +21,7 @@ class Portrait:
         self.person = person
         self.canvas, self._front = Canvas.blank(area, scale), Canvas.blank(area, scale)
         if "glasses" in person.extras:
-            paint_glasses(self._front)
+            paint_glasses(self._front, person)
         stylist = Stylist(self.canvas, self._front, person, np.random.default_rng(person.seed))
         HAIRSTYLES[person.hairstyle](stylist)
         paint_body(self.canvas, person)
