@@ -138,9 +138,19 @@ AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25
 AXES_RESET_ON_SUCCESS = True
 AXES_VERBOSE = False
+AXES_ENABLE_ADMIN = False
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
-UNFOLD = {"SITE_TITLE": "Detect Fakes", "SITE_HEADER": "Detect Fakes"}
+UNFOLD = {
+    "SITE_TITLE": "Detect Fakes",
+    "SITE_HEADER": "Detect Fakes",
+    "SITE_SYMBOL": "masked_transitions",
+    "SHOW_VIEW_ON_SITE": False,
+    "DASHBOARD_CALLBACK": "detectfakes.admin.home.describe_home",
+    "SIDEBAR": {"navigation": "detectfakes.admin.sidebar.list_sections"},
+    "STYLES": [f"{STATIC_URL}researchers/{name}.css" for name in ("admin", "forms", "study", "charts")],
+    "SCRIPTS": [f"{STATIC_URL}researchers/admin.js"],
+}
 
 LOGGING = {
     "version": 1,

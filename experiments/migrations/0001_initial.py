@@ -222,6 +222,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "studies",
+                "permissions": [("view_personal_data", "Can see recruiter ids and free text")],
             },
         ),
         migrations.CreateModel(

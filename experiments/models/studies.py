@@ -112,6 +112,7 @@ class Study(Owned):
 
     class Meta:
         verbose_name_plural = "studies"
+        permissions = [("view_personal_data", "Can see recruiter ids and free text")]
 
     def __str__(self) -> str:
         return self.slug

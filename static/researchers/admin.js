@@ -1,0 +1,51 @@
+// The little that the admin's pages do in the browser, each switched on by a data attribute.
+
+async function copyText(button) {
+  const source = document.getElementById(button.dataset.copy);
+  source.select();
+  // Without HTTPS there is no clipboard to write to, and the selected text is the next best thing.
+  await navigator.clipboard?.writeText(source.value);
+  button.textContent = navigator.clipboard ? "Copied" : "Now press Ctrl+C";
+}
+
+function addFormsetRow(button) {
+  const template = document.getElementById(button.dataset.addRow);
+  const total = button.form.querySelector("[name$=TOTAL_FORMS]");
+  template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll("__prefix__", total.value++));
+  template.previousElementSibling.querySelector("input[type=text]").focus();
+}
+
+// A field with data-only-for="recruiter=sona,other" shows only while that other field has one of those values.
+function showRelevantFields() {
+  for (const input of document.querySelectorAll("[data-only-for]")) {
+    const [name, values] = input.dataset.onlyFor.split("=");
+    input.closest(".df-field").hidden = !values.split(",").includes(input.form.elements[name].value);
+  }
+}
+
+// An element with an id and data-refresh="30" is fetched again every 30 s, for as long as it says so.
+function refreshLater(element) {
+  setTimeout(async () => {
+    const isBusy = document.hidden || element.querySelector("details[open]");
+    const fresh = isBusy ? null : await fetchAgain(element.id).catch(() => null);
+    if (fresh) element.replaceWith(fresh);
+    const current = fresh ?? element;
+    if (current.dataset.refresh) refreshLater(current);
+  }, element.dataset.refresh * 1000);
+}
+
+async function fetchAgain(id) {
+  const html = await (await fetch(location.href)).text();
+  return new DOMParser().parseFromString(html, "text/html").getElementById(id);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.dataset.copy) copyText(button);
+  if (button?.dataset.addRow) addFormsetRow(button);
+});
+document.addEventListener("change", showRelevantFields);
+document.addEventListener("DOMContentLoaded", () => {
+  showRelevantFields();
+  document.querySelectorAll("[data-refresh]").forEach(refreshLater);
+});

@@ -1,0 +1,17 @@
+from django.contrib.auth.models import Group, User
+
+from experiments.roles import ANALYSTS, PERSONAL_DATA, RESEARCHERS
+
+
+def test_a_new_account_can_log_in_with_its_role(admin_client, client):
+    passwords = dict.fromkeys(["password1", "password2"], "a long phrase")
+    role = Group.objects.get(name=ANALYSTS).pk
+    admin_client.post("/admin/auth/user/add/", {"username": "new", "groups": [role], **passwords})
+    client.post("/admin/login/", {"username": "new", "password": "a long phrase"})
+    assert client.get("/admin/").status_code == 200
+    assert all(".view_" in name for name in User.objects.get(username="new").get_all_permissions())
+
+
+def test_only_researchers_may_see_personal_data(db):
+    groups = Group.objects.filter(permissions__codename=PERSONAL_DATA.split(".")[1])
+    assert [group.name for group in groups] == [RESEARCHERS]
