@@ -10,7 +10,7 @@ Group = list[Run]
 
 ALIKE = 0.8
 RARE_SHARE = 0.25
-SURE_SCORE, SURE_S = 0.985, 0.3
+LIKELY_SCORE, SURE_SCORE, SURE_S = 0.9, 0.985, 0.3
 STILL_SPREAD = 0.05
 
 
@@ -21,7 +21,9 @@ def find_people(runs: Iterable[Run], frame_count: int, frame_rate: float) -> lis
         run for run in runs if len(run.faces) >= min(SURE_S * frame_rate, frame_count / 2) or _is_sure([run])
     ]
     groups = [group for group in _group(trusted) if not _is_rare(group, frame_count, frame_rate)]
-    largest = max((_height(group) for group in groups if _is_sure(group)), default=0)
+    if not any(map(_is_sure, groups)):
+        return [group for group in groups if _best_score(group) >= LIKELY_SCORE or not _is_still(group)]
+    largest = max(_height(group) for group in groups if _is_sure(group))
     return [group for group in groups if not _is_decoration(group, largest)]
 
 
@@ -53,13 +55,20 @@ def _is_rare(group: Group, frame_count: int, frame_rate: float) -> bool:
 
 def _is_decoration(group: Group, largest_height: float) -> bool:
     """A pattern in a rug or a photo on the wall is found in every frame, but never moves."""
+    return _is_still(group) and (not _is_sure(group) or _height(group) < 0.45 * largest_height)
+
+
+def _is_still(group: Group) -> bool:
     centres = np.array([(face.x, face.y) for run in group for face in run.faces.values()])
-    is_still = centres.std(axis=0).max() < STILL_SPREAD * _height(group)
-    return is_still and (not _is_sure(group) or _height(group) < 0.45 * largest_height)
+    return bool(centres.std(axis=0).max() < STILL_SPREAD * _height(group))
 
 
 def _is_sure(group: Group) -> bool:
-    return bool(np.percentile([score for run in group for score in run.scores], 90) >= SURE_SCORE)
+    return _best_score(group) >= SURE_SCORE
+
+
+def _best_score(group: Group) -> float:
+    return float(np.percentile([score for run in group for score in run.scores], 90))
 
 
 def _height(group: Group) -> float:

@@ -42,7 +42,12 @@ def track_faces(frames: Iterable[Frame], video: Format) -> Tracks:
     except LostFace as lost:
         problem = str(lost)
     rows = [row for stretch in stretches for row in _smooth_rows(stretch, video)]
-    return Tracks(Geometry.of(rows, follower.frame_count), problem, max(map(len, people.values())), coverage)
+    return Tracks(
+        Geometry.of(rows, follower.frame_count, (video.width, video.height)),
+        problem,
+        max(map(len, people.values())),
+        coverage,
+    )
 
 
 def _split_shots(follower: Follower) -> Iterator[range]:

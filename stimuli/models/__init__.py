@@ -2,7 +2,8 @@ from stimuli.models.holds import Hold
 from stimuli.models.jobs import Job
 from stimuli.models.ownership import Owned
 from stimuli.models.predictions import DetectionModel, Prediction
-from stimuli.models.stimuli import Rendition, Role, Stimulus, StimulusSet, Transform
+from stimuli.models.stimuli import Rendition, Role, Stimulus, StimulusSet, Tracking, Transform
+from stimuli.models.uploads import Upload
 
 __all__ = [
     "DetectionModel",
@@ -14,5 +15,7 @@ __all__ = [
     "Role",
     "Stimulus",
     "StimulusSet",
+    "Tracking",
     "Transform",
+    "Upload",
 ]

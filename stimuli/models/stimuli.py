@@ -1,9 +1,12 @@
 import secrets
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from stimuli.errors import InputError
+from stimuli.models.jobs import Job
 from stimuli.models.ownership import Owned
+from stimuli.video.recipe import MAX_DURATION_S, Recipe
 
 
 class Transform(models.TextChoices):
@@ -21,12 +24,33 @@ class Role(models.TextChoices):
 
 class StimulusSet(Owned):
     name = models.CharField(max_length=100, unique=True)
+    max_short_side = models.PositiveSmallIntegerField(
+        "largest short side",
+        default=Recipe.max_short_side,
+        validators=[MinValueValidator(64), MaxValueValidator(1080)],
+        help_text="In pixels. Larger clips are shrunk to this; smaller ones are never enlarged.",
+    )
+    trim_start_s = models.FloatField(
+        "trim start", default=0, validators=[MinValueValidator(0)], help_text="Seconds to skip in each clip."
+    )
+    trim_length_s = models.FloatField(
+        "trim length",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.1), MaxValueValidator(MAX_DURATION_S)],
+        help_text="Seconds to keep. Leave it empty to keep the rest.",
+    )
+    keep_sound = models.BooleanField(default=True)
 
     class Meta:
         verbose_name = "set"
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.max_short_side, self.trim_start_s, self.trim_length_s, self.keep_sound)
 
     @classmethod
     def named(cls, name: str) -> "StimulusSet":
@@ -55,6 +79,13 @@ class Stimulus(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     problem = models.TextField(blank=True, help_text="Why it failed, or why it lacks some transforms.")
     left_out = models.BooleanField(default=False, help_text="Studies opened from now on will not show it.")
+    origin = models.TextField(blank=True, help_text="The path that it was imported from.")
+    source = models.CharField(max_length=100, blank=True, help_text="Its copy's name in the private storage.")
+    source_sha256 = models.CharField(max_length=64, blank=True)
+    original_file = models.TextField(blank=True, help_text="Its original as the import named it.")
+    footage = models.CharField(max_length=255, blank=True, help_text="Shared by copies of one recording.")
+    measurements = models.JSONField(default=dict, blank=True)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         verbose_name_plural = "stimuli"
@@ -62,6 +93,25 @@ class Stimulus(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def label(self) -> str:
+        return "fake" if self.is_fake else "real"
+
+    def stored_files(self) -> tuple[str, list[str]]:
+        return "default", [self.source]
+
+
+class Tracking(models.Model):
+    """The face positions that a stimulus's transforms were drawn from, kept for its family to share."""
+
+    stimulus = models.OneToOneField(Stimulus, models.CASCADE, related_name="tracking")
+    geometry = models.BinaryField()
+    # Equal for the stimuli that share one geometry.
+    key = models.CharField(max_length=32)
+
+    def __str__(self) -> str:
+        return f"tracking of {self.stimulus}"
 
 
 def make_rendition_key() -> str:
@@ -93,3 +143,6 @@ class Rendition(models.Model):
     @property
     def url(self) -> str:
         return f"/videos/{self.file_name}"
+
+    def stored_files(self) -> tuple[str, list[str]]:
+        return "videos", [self.file_name]

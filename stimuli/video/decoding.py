@@ -100,5 +100,5 @@ class Clip:
             raise InputError(f"{UNDECODABLE}: it has no frames to show.")
         if self._expected_s and decoded_s < 0.95 * self._expected_s - 0.25:
             raise InputError(
-                f"It is damaged or incomplete: {decoded_s:.1f} s of {self._expected_s:.1f} s could be decoded."
+                f"It is damaged or cut short: only {decoded_s:.1f} s of {self._expected_s:.1f} s are there."
             )

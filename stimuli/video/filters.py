@@ -34,7 +34,7 @@ def choose_format(source: Source, recipe: Recipe) -> Format:
     short, long = sorted((width, height))
     if short < MIN_SIDE:
         raise InputError(f"At {source.width}×{source.height} it is too small to show.")
-    scale = min(1, recipe.max_short_side / short, recipe.max_short_side * MAX_ASPECT / long)
+    scale = min(Fraction(1), recipe.max_short_side / short, recipe.max_short_side * MAX_ASPECT / long)
     frame_rate = source.frame_rate / math.ceil(source.frame_rate / (MAX_FRAME_RATE + 1))
     return Format(round(width * scale) // 2 * 2, round(height * scale) // 2 * 2, frame_rate)
 
@@ -54,5 +54,5 @@ def build_filters(source: Source, target: Format) -> str:
 
 
 def _assumed_matrix(height: int) -> str:
-    """What players take untagged video to be. Renditions are untagged, as a source's tags can tell its label."""
+    """What players take untagged video to be. Renditions are untagged, as tags can tell a label."""
     return "bt709" if height >= 720 else "bt601"

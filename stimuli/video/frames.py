@@ -46,7 +46,7 @@ class Frame(NamedTuple):
         """The part within (left, top, right, bottom) at a new, even size. Beyond the picture is black."""
         planes = []
         for plane, step, black in zip(self, SUBSAMPLING, BLACK, strict=True):
-            part = _cut(plane, *(round(side / step) for side in box), black)
+            part = _cut(plane, [round(side / step) for side in box], black)
             planes.append(_resize(part, width // step, height // step))
         return Frame(*planes)
 
@@ -54,7 +54,8 @@ class Frame(NamedTuple):
         return self.crop((0, 0, self.width, self.height), width, height)
 
 
-def _cut(plane: np.ndarray, left: int, top: int, right: int, bottom: int, black: int) -> np.ndarray:
+def _cut(plane: np.ndarray, box: Sequence[int], black: int) -> np.ndarray:
+    left, top, right, bottom = box
     inside = plane[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
     if not inside.size:
         return np.full((1, 1), black, np.uint8)

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_delete
+
+from stimuli.files import delete_files_of
+
+
+class StimuliConfig(AppConfig):
+    name = "stimuli"
+
+    def ready(self) -> None:
+        for model in ("Stimulus", "Rendition", "Upload"):
+            post_delete.connect(delete_files_of, self.get_model(model))

@@ -1,0 +1,38 @@
+"""The ways in which a folder can say which clips it holds. A layout lists no entries for another's folder."""
+
+from pathlib import Path
+
+from stimuli.errors import InputError
+from stimuli.layouts import celebdf, dfdc, faceforensics, folders, manifest
+from stimuli.layouts.entry import Entry, Tell, list_folders
+
+LAYOUTS = (
+    manifest.read_folder,
+    dfdc.read_folder,
+    faceforensics.read_folder,
+    celebdf.read_folder,
+    folders.read_folder,
+)
+
+
+class NoLayout(InputError):
+    pass
+
+
+def read_layout(path: Path, tell: Tell) -> list[Entry]:
+    """The clips of a manifest or a data set's folder, found without opening any of them."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    path = path.parent.resolve() / path.name if path.is_file() else path.resolve()
+    if path.is_file():
+        return dfdc.read_parts([path], tell) if path.suffix == ".json" else manifest.read_manifest(path, tell)
+    for read_folder in LAYOUTS:
+        if entries := read_folder(path, tell):
+            return entries
+    # Unpacking an archive often leaves a folder around everything.
+    if len(inner := list(list_folders(path).values())) == 1:
+        return read_layout(inner[0], tell)
+    raise NoLayout(
+        "No labelled videos were found. Give a manifest with the columns file and label, "
+        "real/ and fake/ folders, or a DFDC, FaceForensics++ or Celeb-DF folder."
+    )

@@ -1,0 +1,45 @@
+"""The Deepfake Detection Challenge: a metadata.json beside the videos of each part."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from stimuli.errors import InputError
+from stimuli.layouts.entry import Entry, Tell
+
+
+def read_folder(folder: Path, tell: Tell) -> list[Entry]:
+    # The parts' archives each unpack into a folder of their own, sometimes within another.
+    indexes = sorted(index for depth in range(3) for index in folder.glob("*/" * depth + "metadata.json"))
+    return read_parts(indexes, tell) if indexes else []
+
+
+def read_parts(indexes: list[Path], tell: Tell) -> list[Entry]:
+    entries, absent = [], 0
+    for index in indexes:
+        listed, present = _load(index), set(os.listdir(index.parent))  # noqa: PTH208
+        entries += [_read_entry(index, name, facts) for name, facts in listed.items() if name in present]
+        absent += len(listed.keys() - present)
+    if not entries:
+        raise InputError(f"None of the videos that {indexes[0].name} lists is beside it.")
+    if absent:
+        tell(f"{absent} of the listed videos have not been downloaded, and were passed over.")
+    return entries
+
+
+def _load(index: Path) -> dict[str, Any]:
+    try:
+        listed = json.loads(index.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{index.parent.name}/{index.name} is not valid JSON: {error}.") from error
+    if not isinstance(listed, dict):
+        raise InputError(f"{index.parent.name}/{index.name} should map each file's name to its label.")
+    return listed
+
+
+def _read_entry(index: Path, name: str, facts: Any) -> Entry:
+    label = str(facts.get("label")).strip().lower() if isinstance(facts, dict) else None
+    if label not in ("real", "fake"):
+        raise InputError(f"{index.parent.name}/{index.name}: the label of {name} should be REAL or FAKE.")
+    return Entry(index.parent / name, label == "fake", {"original_file": str(facts.get("original") or "")})

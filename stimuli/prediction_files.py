@@ -1,0 +1,85 @@
+"""Reads Kaggle's `filename,label`, or `stimulus,transform,fake_probability`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from django.db import transaction
+
+from stimuli.errors import InputError
+from stimuli.layouts.entry import Tell
+from stimuli.models import DetectionModel, Prediction, Stimulus, StimulusSet, Transform
+from stimuli.naming import Finder
+from stimuli.predictions import find_or_create_model, store_predictions
+from stimuli.tables import parse_numbers, read_table
+
+CLIP_COLUMNS = ("stimulus", "filename", "file_name", "file")
+PROBABILITY_COLUMNS = ("fake_probability", "label")
+
+
+def import_predictions(
+    path: Path, stimulus_set: StimulusSet, model_name: str, tell: Tell = lambda remark: None
+) -> DetectionModel:
+    table = read_table(path, [*CLIP_COLUMNS, "transform", *PROBABILITY_COLUMNS])
+    stimuli = list(stimulus_set.stimuli.all())
+    rows = list(_read_rows(table, stimuli))
+    if not rows:
+        raise InputError(f'No row of {path.name} names a stimulus of the set "{stimulus_set}".')
+    predictions = _drop_repeats(rows)
+    with transaction.atomic():
+        model = find_or_create_model(stimulus_set, model_name)
+        store_predictions(model, predictions)
+    tell(f'Stored {len(predictions)} predictions of "{model}".')
+    if len(rows) < len(table):
+        first = table.drop([number for number, _ in rows]).index[0]
+        tell(f"Rows about clips that are not in the set: {len(table) - len(rows)}, from row {first}.")
+    if lacking := stimulus_set.stimuli.exclude(predictions__model=model).order_by("name"):
+        tell(f"Stimuli with no prediction: {len(lacking)}, such as {lacking[0]}.")
+    return model
+
+
+def _read_rows(table: pd.DataFrame, stimuli: list[Stimulus]) -> Iterator[tuple[int, Prediction]]:
+    names, texts = _choose(table, CLIP_COLUMNS), _choose(table, PROBABILITY_COLUMNS)
+    transforms = (
+        table.get("transform", pd.Series("", table.index)).str.lower().replace("", Transform.NONE.value)
+    )
+    by_name = Finder((stimulus.name, stimulus) for stimulus in stimuli)
+    by_origin = Finder((stimulus.origin, stimulus) for stimulus in stimuli)
+    for number, name, transform, probability in zip(
+        table.index, names, transforms, parse_numbers(texts), strict=True
+    ):
+        if not name:
+            raise InputError(f"Row {number}: it names no clip.")
+        if not 0 <= probability <= 1:
+            raise InputError(f'Row {number}: "{texts[number]}" should be a probability, such as 0.72 or 72%.')
+        if transform not in Transform.values:
+            raise InputError(
+                f'Row {number}: the transform "{transform}" is not one of {", ".join(Transform)}.'
+            )
+        found = by_name.find(name) or by_origin.find(name)
+        if len(found) > 1:
+            raise InputError(
+                f'Row {number}: "{name}" could be {found[0]} or {found[1]}. Use one of those names.'
+            )
+        if found:
+            yield number, Prediction(stimulus=found[0], transform=transform, fake_probability=probability)
+
+
+def _choose(table: pd.DataFrame, names: tuple[str, ...]) -> pd.Series:
+    for name in names:
+        if name in table:
+            return table[name]
+    raise InputError("The columns should be filename and label, or stimulus, transform and fake_probability.")
+
+
+def _drop_repeats(rows: list[tuple[int, Prediction]]) -> list[Prediction]:
+    firsts: dict[tuple[int, str], tuple[int, Prediction]] = {}
+    for number, prediction in rows:
+        earlier, first = firsts.setdefault(
+            (prediction.stimulus_id, prediction.transform), (number, prediction)
+        )
+        if first.fake_probability != prediction.fake_probability:
+            raise InputError(
+                f"Row {number}: row {earlier} gives {first.stimulus} another probability. Keep one."
+            )
+    return [prediction for _, prediction in firsts.values()]
