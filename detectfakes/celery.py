@@ -2,8 +2,11 @@
 
 import logging
 import os
+import tempfile
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from celery import Celery
@@ -21,6 +24,8 @@ app.autodiscover_tasks()
 
 # Named, not imported: a worker loads this module before Django is set up.
 CHORES = ["stimuli.jobs.resend_stalled", "experiments.crowd.refresh_crowds"]
+# For health checks. It is outside the data folder, which workers may share.
+ALIVE_FILE = Path(tempfile.gettempdir(), "detectfakes-worker-alive")
 
 
 @worker_ready.connect
@@ -37,4 +42,6 @@ def repeat_chores() -> None:
                 import_string(name)()
             except Exception:
                 logger.exception("%s failed and will be tried again", name)
+        with suppress(OSError):
+            ALIVE_FILE.touch()
         time.sleep(settings.JOB_LEASE_S / 4)

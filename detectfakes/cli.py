@@ -3,9 +3,30 @@
 import os
 import sys
 
-from django.core.management import execute_from_command_line
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+HEADINGS = {"detectfakes": "Running", "stimuli": "Stimuli", "experiments": "Studies", "analysis": "Analysis"}
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "detectfakes.settings")
-    execute_from_command_line(sys.argv)
+    try:
+        django.setup()
+        if sys.argv[1:] in ([], ["-h"], ["--help"]):
+            print(describe_commands())
+        else:
+            execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(f"A setting is wrong: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def describe_commands() -> str:
+    lines = ["usage: detectfakes COMMAND [options]"]
+    for app, heading in HEADINGS.items():
+        names = sorted(name for name, owner in get_commands().items() if owner == app)
+        lines += ["", heading, *(f"  {name:20}{load_command_class(app, name).help}" for name in names)]
+    return "\n".join([*lines, "", "`COMMAND --help` gives its options. `help` adds Django's own commands."])

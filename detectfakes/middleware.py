@@ -8,6 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 
+from experiments.api.guards import is_too_large
+
 Handler = Callable[[HttpRequest], HttpResponse]
 
 COMMON_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
@@ -34,6 +36,17 @@ def participant_shortcut(get_response: Handler) -> Handler:
     """Skip the later middleware outside the admin: participants have no cookie, session or login."""
     call_view = cast(Handler, convert_exception_to_response(_call_view))
     return lambda request: get_response(request) if is_for_admin(request) else call_view(request)
+
+
+def refuse_strangers_uploads(get_response: Handler) -> Handler:
+    """Django would spool any upload to disk before it found that nobody is logged in."""
+
+    def check_size(request: HttpRequest) -> HttpResponse:
+        if is_too_large(request.META) and not request.user.is_authenticated:
+            return HttpResponse("Log in before you upload.\n", "text/plain", status=413)
+        return get_response(request)
+
+    return check_size
 
 
 def _call_view(request: HttpRequest) -> HttpResponse:

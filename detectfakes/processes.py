@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -9,38 +10,57 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from django.conf import settings
+from django.db import connection
 
-STOP_GRACE_S = 10
+from stimuli.errors import InputError
+
+STOP_GRACE_S = 8
+# Runs a command, and kills its whole process group once our end of the pipe closes, even by `kill -9`.
+TETHER = 'exec 3<&0; (cat <&3 >/dev/null; kill -KILL 0) & exec "$@" </dev/null'
 
 
 def web_command(host: str, port: int, workers: int) -> list[str]:
-    options = f"--interface wsgi --no-ws --host {host} --port {port} --workers {workers} --blocking-threads 4"
+    options = "--interface wsgi --no-ws --blocking-threads 4 --backlog 4096 --backpressure-timeout 10000"
     options += " --respawn-failed-workers --workers-kill-timeout 5 --log-level warning"
-    return [sys.executable, "-m", "granian", *options.split(), "detectfakes.wsgi:application"]
+    address = ["--host", host, "--port", str(port), "--workers", str(workers)]
+    return [sys.executable, "-m", "granian", *options.split(), *address, "detectfakes.wsgi:application"]
 
 
-def worker_command() -> list[str]:
-    options = "--concurrency 2 --without-gossip --without-mingle --without-heartbeat --loglevel warning"
+def worker_command(concurrency: int = 2) -> list[str]:
+    options = f"--concurrency {concurrency} --without-gossip --without-mingle --without-heartbeat"
     return [sys.executable, "-m", "celery", "--quiet", "--app", "detectfakes", "worker", *options.split()]
 
 
-def supervise(web: Sequence[str], worker: Sequence[str] | None) -> int:
-    """Run the web server until it ends or a signal arrives, restarting the worker whenever it dies."""
+def require_free_port(host: str, port: int) -> None:
+    """Granian would share a port with another granian, and each would get some of the answers."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another with --port.") from error
+
+
+def supervise(main: Sequence[str], companion: Sequence[str] | None = None) -> int:
+    """Run a command until it ends or a signal arrives, restarting its companion whenever that dies."""
+    connection.close()
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
-    running = [_start(command) for command in (web, worker) if command]
-    try:
-        while not stopping.wait(0.5) and running[0].poll() is None:
-            if worker and running[1].poll() is not None:
-                running[1] = _start(worker)
-    finally:
-        _stop(running)
-    return 0 if stopping.is_set() else running[0].returncode
+    running = [_start(command) for command in (main, companion) if command]
+    while not stopping.wait(0.5) and running[0].poll() is None:
+        if companion and running[1].poll() is not None:
+            _stop(running[1:])
+            running[1] = _start(companion)
+    _stop(running)
+    return 0 if stopping.is_set() else 1
 
 
 def _start(command: Sequence[str]) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(command, env={**os.environ, "DETECTFAKES_DATA_DIR": str(settings.DATA_DIR)})
+    return subprocess.Popen(
+        ["sh", "-c", TETHER, "sh", *command],
+        stdin=subprocess.PIPE,
+        env={**os.environ, "DETECTFAKES_DATA_DIR": str(settings.DATA_DIR)},
+        start_new_session=True,
+    )
 
 
 def _stop(processes: Sequence[subprocess.Popen[bytes]]) -> None:
@@ -49,4 +69,4 @@ def _stop(processes: Sequence[subprocess.Popen[bytes]]) -> None:
     for process in processes:
         with suppress(subprocess.TimeoutExpired):
             process.wait(STOP_GRACE_S)
-        process.kill()
+        process.communicate()

@@ -1,8 +1,11 @@
 """One code path in two sizes: SQLite and a folder with no settings, PostgreSQL and Redis with two."""
 
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
 from detectfakes.secret import read_or_create_secret
@@ -17,7 +20,18 @@ DATA_DIR = Path(env.str("DETECTFAKES_DATA_DIR", "detectfakes-data")).resolve()
 # Lazy, so that asking for help creates no folder.
 SECRET_KEY = env.str("DETECTFAKES_SECRET_KEY", "") or lazy(read_or_create_secret, str)(DATA_DIR)
 DEBUG = False
-ALLOWED_HOSTS = env.list("DETECTFAKES_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+
+# The address that people use. With https, cookies and redirects insist on it.
+SITE_URL = env.str("DETECTFAKES_URL", "").rstrip("/")
+if SITE_URL and not SITE_URL.startswith(("http://", "https://")):
+    raise ImproperlyConfigured("DETECTFAKES_URL must start with https:// or http://.")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
+TRUSTED_PROXIES = env.list("DETECTFAKES_TRUSTED_PROXIES", default=[])
 
 INSTALLED_APPS = [
     "detectfakes",
@@ -43,6 +57,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "detectfakes.middleware.refuse_strangers_uploads",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -79,6 +94,8 @@ if database["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
     }
+else:
+    database["OPTIONS"] = {"connect_timeout": 5, **database.get("OPTIONS", {})}
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -88,7 +105,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [folder / "static" for folder in CHECKOUT_DIRS]
 WHITENOISE_USE_FINDERS = True
 VIDEO_DIR = DATA_DIR / "videos"
-STORAGES = {
+STORAGES: dict[str, Any] = {
     # Sources and exports: never served without a login.
     "default": {
         "BACKEND": "django.core.files.storage.FileSystemStorage",
@@ -98,6 +115,11 @@ STORAGES = {
     "videos": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": VIDEO_DIR}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if bucket := env.str("DETECTFAKES_S3_BUCKET", ""):
+    # The endpoint and the keys come from the usual AWS_* variables.
+    for alias, folder in (("default", "private"), ("videos", "videos")):
+        options = {"bucket_name": bucket, "location": folder, "file_overwrite": False}
+        STORAGES[alias] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 FFMPEG_BINARY = env.str("DETECTFAKES_FFMPEG", "")
 
 # Jobs
@@ -122,9 +144,18 @@ JOB_LEASE_S = env.float("DETECTFAKES_JOB_LEASE_S", 60)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["experiments.api.guards.SmallJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "UNAUTHENTICATED_USER": None,
+    # An error may quote half of a surrogate pair, which only an escape can carry.
+    "UNICODE_JSON": False,
+}
+ENROLMENTS_PER_MINUTE = env.int("DETECTFAKES_ENROLMENTS_PER_MINUTE", 600)
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
 }
 
 # The admin
@@ -157,5 +188,5 @@ LOGGING = {
     "disable_existing_loggers": False,
     "handlers": {"stderr": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "kombu.connection": {"level": "ERROR"}},
 }

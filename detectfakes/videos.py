@@ -1,16 +1,26 @@
 """Serves renditions in front of Django, with the byte ranges that iOS needs."""
 
+import re
+import shutil
+import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.util import FileWrapper
 
 from django.conf import settings
+from django.core.files.storage import storages
 from whitenoise import WhiteNoise
 
 PREFIX = "/videos/"
+VIDEO_PATH = re.compile(PREFIX + r"([0-9a-f]{32}\.mp4)")
 # A file's date would show the order of import, and so its label; conditional requests would probe for it.
 DATED_HEADERS = ("ETag", "Last-Modified")
 CONDITIONS = ("HTTP_IF_MODIFIED_SINCE", "HTTP_IF_NONE_MATCH")
+# Each block costs a trip between Python and the server, and the default is only 8 KB.
+BLOCK_BYTES = 512 * 1024
 
 
 def serve_videos(site: WSGIApplication) -> WSGIApplication:
@@ -19,12 +29,27 @@ def serve_videos(site: WSGIApplication) -> WSGIApplication:
     )
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if not environ["PATH_INFO"].startswith(PREFIX):
+        if not (match := VIDEO_PATH.fullmatch(environ["PATH_INFO"])):
             return site(environ, start_response)
 
         def start_undated(status: str, headers: list[tuple[str, str]]) -> Any:
             return start_response(status, [pair for pair in headers if pair[0] not in DATED_HEADERS])
 
-        return files({key: value for key, value in environ.items() if key not in CONDITIONS}, start_undated)
+        _fetch_if_missing(match[1])
+        request = {key: value for key, value in environ.items() if key not in CONDITIONS}
+        request["wsgi.file_wrapper"] = lambda file: FileWrapper(file, BLOCK_BYTES)
+        return files(request, start_undated)
 
     return application
+
+
+def _fetch_if_missing(name: str) -> None:
+    """Keep a copy of a rendition that lives in S3, whose own replies would carry dates."""
+    local = settings.VIDEO_DIR / name
+    if local.exists():
+        return
+    with suppress(FileNotFoundError), storages["videos"].open(name) as stored:
+        with tempfile.TemporaryDirectory(dir=settings.VIDEO_DIR) as folder:
+            with (draft := Path(folder, name)).open("wb") as file:
+                shutil.copyfileobj(stored, file)
+            draft.replace(local)

@@ -1,5 +1,7 @@
 """What every command of the product shares."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +12,8 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from stimuli.errors import InputError
+
+MIGRATION_LOCK_ID = 20220104
 
 
 class ProductCommand(BaseCommand):
@@ -37,8 +41,23 @@ def prepare_data() -> None:
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     for folder in (settings.VIDEO_DIR, settings.QUEUE_DIR):
         folder.mkdir(exist_ok=True)
-    with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
-        locks.lock(lock, locks.LOCK_EX)
+    with _migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _migration_lock() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
+            locks.lock(lock, locks.LOCK_EX)
+            yield
+        return
+    # Processes that share a PostgreSQL may share no disk.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK_ID])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK_ID])

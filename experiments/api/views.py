@@ -1,7 +1,9 @@
 """The participant API."""
 
+import logging
 from typing import Any
 
+from django.db import DatabaseError, InterfaceError
 from django.shortcuts import get_object_or_404
 from django.utils import translation
 from rest_framework.exceptions import NotAuthenticated
@@ -9,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from experiments.api.guards import EnrolmentThrottle
 from experiments.api.serializers import FIGURES, AnswerRequest, EnrolmentRequest, ExitRequest
 from experiments.models import Participant, Study
 from experiments.runs.admission import Refused, recognise
@@ -19,6 +22,8 @@ from experiments.runs.presenting import present_step
 from experiments.runs.results import make_exit
 from experiments.runs.run import Run
 from experiments.vocabulary import Cohort, Status
+
+logger = logging.getLogger(__name__)
 
 
 class ParticipantView(APIView):
@@ -34,6 +39,11 @@ class ParticipantView(APIView):
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, Conflict):
             return Response({"detail": str(exc), "step": present_step(exc.run)}, status=409)
+        if isinstance(exc, DatabaseError | InterfaceError):
+            # Only the first line: the details can quote a row, with its token and recruiter id.
+            logger.error("The database failed: %s", str(exc).partition("\n")[0])
+            detail = "The server could not reach or write to its database. Send the same request again."
+            return Response({"detail": detail}, status=503, headers={"Retry-After": "2"})
         return super().handle_exception(exc)
 
     def find_run(self) -> Run:
@@ -48,6 +58,7 @@ class ParticipantView(APIView):
 
 class Participants(ParticipantView):
     serializer = EnrolmentRequest()
+    throttle_classes = [EnrolmentThrottle]
 
     def post(self, request: Request, slug: str) -> Response:
         study = get_object_or_404(Study, slug=slug)
@@ -77,7 +88,7 @@ class Answers(ParticipantView):
     def post(self, request: Request) -> Response:
         run = self.find_run()
         body = self.serializer.run_validation(request.data)
-        figures = {name: round(body[name]) for name in FIGURES if body.get(name) is not None}
+        figures = {name: body[name] for name in FIGURES if body.get(name) is not None}
         run, answer = store_answer(run, body["step"], body["answer"], figures)
         return Response({"feedback": answer.feedback, "step": present_step(run)})
 

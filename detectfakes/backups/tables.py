@@ -1,0 +1,97 @@
+"""The database in a backup: a file of JSON lines for each table, headed by its column names."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import IO, Any
+from zipfile import ZipFile
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+from tqdm import tqdm
+
+BATCH_ROWS = 2000
+# Logins and researchers' addresses mean nothing on another server.
+PASSING_APPS = ("sessions", "axes")
+
+
+def list_migrations() -> list[tuple[str, str]]:
+    return MigrationLoader(connection).graph.leaf_nodes()
+
+
+def knows(migrations: Sequence[tuple[str, str]]) -> bool:
+    return set(migrations) <= set(MigrationLoader(connection).graph.nodes)
+
+
+def dump(archive: ZipFile) -> dict[str, int]:
+    counts = {}
+    with _snapshot():
+        for model in tqdm(_list_models(apps), "Copying tables"):
+            with archive.open(_name_entry(model), "w", force_zip64=True) as file:
+                counts[model._meta.db_table] = _write_rows(model, file)
+    return counts
+
+
+def load(archive: ZipFile, migrations: Sequence[tuple[str, str]]) -> None:
+    """Replace the empty tables with those of the backup's version, and fill them all or none."""
+    _drop_tables()
+    models = _list_models(MigrationExecutor(connection).migrate(migrations).apps)
+    with transaction.atomic(), connection.cursor() as cursor:
+        for model in tqdm(models, "Copying tables"):
+            with archive.open(_name_entry(model)) as file:
+                _read_rows(model, file)
+        for statement in connection.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+
+
+def _list_models(registry: Any) -> list[type[Model]]:
+    models = registry.get_models(include_auto_created=True)
+    return [model for model in models if not model._meta.proxy and model._meta.app_label not in PASSING_APPS]
+
+
+def _name_entry(model: type[Model]) -> str:
+    return f"tables/{model._meta.db_table}.jsonl"
+
+
+def _write_rows(model: type[Model], file: IO[bytes]) -> int:
+    columns = [field.attname for field in model._meta.concrete_fields]
+    file.write(json.dumps(columns).encode() + b"\n")
+    count = 0
+    for row in model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH_ROWS):
+        file.write(json.dumps(row, default=str).encode() + b"\n")
+        count += 1
+    return count
+
+
+def _read_rows(model: type[Model], file: IO[bytes]) -> None:
+    for field in model._meta.concrete_fields:
+        # The model is a private copy, so its dates can be kept instead of set to now.
+        vars(field).update(auto_now=False, auto_now_add=False)
+    rows = map(json.loads, file)
+    columns = next(rows)
+    while batch := list(islice(rows, BATCH_ROWS)):
+        model._base_manager.bulk_create(model(**dict(zip(columns, row, strict=True))) for row in batch)
+
+
+def _drop_tables() -> None:
+    ours = [*connection.introspection.django_table_names(only_existing=True), "django_migrations"]
+    with connection.schema_editor() as editor:
+        for table in ours:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every table as it stood at one moment, without holding up anyone who writes."""
+    is_sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")

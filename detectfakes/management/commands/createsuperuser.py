@@ -1,0 +1,7 @@
+from django.contrib.auth.management.commands import createsuperuser
+
+from stimuli.commands import ProductCommand
+
+
+class Command(ProductCommand, createsuperuser.Command):
+    help = "Make an admin login that can see everything and add other people."

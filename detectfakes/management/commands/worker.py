@@ -1,0 +1,19 @@
+import sys
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from detectfakes.processes import supervise, worker_command
+from stimuli.commands import ProductCommand
+
+
+class Command(ProductCommand):
+    help = "Run a Celery worker, which renders, scores and exports."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--concurrency", type=int, default=2, metavar="N", help="jobs at once (default: 2)"
+        )
+
+    def handle(self, *, concurrency: int, **options: Any) -> None:
+        sys.exit(supervise(worker_command(concurrency)))

@@ -1,0 +1,229 @@
+openapi: 3.0.3
+info:
+  title: Detect Fakes participant API
+  version: "1"
+  description: >-
+    Enrol, then answer the current step until its kind is "done". Every request is safe to repeat, and an
+    answer is acknowledged only once it is committed. After a 429, a 503 or no reply, send the same request again.
+paths:
+  /api/studies/{slug}/participants/:
+    post:
+      operationId: enrol
+      summary: Start a run, or resume the one that has this key or recruiter id.
+      parameters:
+        - {name: slug, in: path, required: true, schema: {type: string, pattern: "^[-a-zA-Z0-9_]+$"}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [consent]
+              properties:
+                consent: {type: boolean, description: With false nothing is stored and the reply is the way out.}
+                params:
+                  type: object
+                  description: The query of the link that the participant opened.
+                  additionalProperties: {type: string, maxLength: 2000}
+                key: {type: string, maxLength: 200, description: Random and secret. Repeating it resumes the run.}
+      responses:
+        "200":
+          description: A token and the current step or, without consent, any link back to the recruiter.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - type: object
+                    required: [token, step]
+                    properties: {token: {type: string}, step: {$ref: "#/components/schemas/Step"}}
+                  - $ref: "#/components/schemas/WayOut"
+        "403":
+          description: The study does not admit this person now.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [reason, detail]
+                properties:
+                  reason: {type: string, enum: [closed, paused, full, needs_id, took_part, bad_preview]}
+                  detail: {type: string}
+        "404": {description: There is no such study.}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "413": {$ref: "#/components/responses/Invalid"}
+        "415": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+  /api/step/:
+    get:
+      operationId: readStep
+      summary: Read the current step.
+      security: [{token: []}]
+      responses:
+        "200": {$ref: "#/components/responses/CurrentStep"}
+        "401": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+  /api/answers/:
+    post:
+      operationId: answer
+      summary: Answer a step. Repeating an answer returns its stored feedback and the current step.
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [step, answer]
+              properties:
+                step: {type: integer, minimum: 0, maximum: 2147483647, description: The step's id.}
+                answer: {$ref: "#/components/schemas/Answer"}
+                response_ms: {$ref: "#/components/schemas/Figure"}
+                watched_ms: {$ref: "#/components/schemas/Figure"}
+                hidden_ms: {$ref: "#/components/schemas/Figure"}
+                replays: {$ref: "#/components/schemas/Figure"}
+                stalls: {$ref: "#/components/schemas/Figure"}
+                dropped_frames: {$ref: "#/components/schemas/Figure"}
+                reloads: {$ref: "#/components/schemas/Figure"}
+                retries: {$ref: "#/components/schemas/Figure"}
+                width_px: {$ref: "#/components/schemas/Figure"}
+                height_px: {$ref: "#/components/schemas/Figure"}
+      responses:
+        "200":
+          description: The answer is stored.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [feedback, step]
+                properties:
+                  feedback: {$ref: "#/components/schemas/Feedback"}
+                  step: {$ref: "#/components/schemas/Step"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Invalid"}
+        "413": {$ref: "#/components/responses/Invalid"}
+        "415": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+  /api/exit/:
+    post:
+      operationId: leave
+      summary: End the run. Only organic visitors may finish early, and withdrawing erases the answers.
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [reason]
+              properties:
+                reason: {type: string, enum: [finish, withdraw, incompatible]}
+      responses:
+        "200": {$ref: "#/components/responses/CurrentStep"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Invalid"}
+        "413": {$ref: "#/components/responses/Invalid"}
+        "415": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  responses:
+    CurrentStep:
+      description: The current step.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/WithStep"}
+    Conflict:
+      description: The request does not fit where the participant is. Nothing was stored.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/WithStep"}
+    Invalid:
+      description: The request is wrong, and the reply says how. Nothing was stored.
+      content:
+        application/json:
+          schema: {type: object}
+    TryAgain:
+      description: Send the same request again, after any Retry-After seconds.
+  schemas:
+    WithStep:
+      type: object
+      required: [step]
+      properties: {step: {$ref: "#/components/schemas/Step"}, detail: {type: string}}
+    Percent: {type: integer, minimum: 0, maximum: 100}
+    Figure: {type: number, nullable: true, minimum: 0, maximum: 2147483647}
+    Urls: {type: array, maxItems: 2, items: {type: string}}
+    Count:
+      type: object
+      nullable: true
+      required: [correct, total]
+      properties: {correct: {type: integer}, total: {type: integer}}
+    WayOut:
+      type: object
+      required: [completion_link]
+      properties:
+        completion_link: {type: string, nullable: true}
+        completion_code: {type: string}
+    Answer:
+      type: object
+      description: The property that the step's kind needs. A page needs none.
+      properties:
+        text: {type: string, maxLength: 20000, description: For writing.}
+        value: {description: For a question, anyOf: [{type: string}, {type: integer}]}
+        choice: {type: string, enum: [left, right], description: For a pair.}
+        fake_percent: {$ref: "#/components/schemas/Percent"}
+        skipped: {type: boolean, description: For any step with videos that will not play.}
+    Feedback:
+      type: object
+      nullable: true
+      description: Given after a trial's last answer, where the study tells the truth.
+      required: [correct]
+      properties:
+        correct: {type: boolean}
+        is_fake: {type: boolean}
+        fake_side: {type: string, enum: [left, right]}
+        model_fake_percent: {$ref: "#/components/schemas/Percent"}
+        crowd_fake_percent: {type: number, nullable: true}
+        message: {type: string}
+    Step:
+      type: object
+      required: [id, kind]
+      properties:
+        id: {type: integer}
+        kind: {type: string, enum: [page, writing, question, pair, single, update, done]}
+        title: {type: string}
+        html: {type: string, description: The study's wording as safe HTML.}
+        options:
+          type: array
+          items: {type: object, required: [value, label]}
+        examples:
+          type: array
+          items: {type: object, required: [url, caption]}
+        min_characters: {type: integer}
+        max_characters: {type: integer}
+        videos: {$ref: "#/components/schemas/Urls"}
+        prefetch: {$ref: "#/components/schemas/Urls"}
+        position: {type: integer}
+        total: {type: integer}
+        question: {type: string}
+        sound: {type: boolean}
+        min_view_s: {type: number}
+        display_s: {type: number, description: 0 means no limit.}
+        first_fake_percent: {$ref: "#/components/schemas/Percent"}
+        model_fake_percent: {$ref: "#/components/schemas/Percent"}
+        may_finish: {type: boolean}
+        status: {type: string, enum: [finished, left, declined, full, incompatible, withdrawn]}
+        participant: {type: string, description: The code that names this participant in exports.}
+        completion_link: {type: string, nullable: true}
+        completion_code: {type: string}
+        score:
+          type: object
+          nullable: true
+          required: [correct, total, model, crowd]
+          properties:
+            correct: {type: integer}
+            total: {type: integer}
+            model: {$ref: "#/components/schemas/Count"}
+            crowd: {$ref: "#/components/schemas/Count"}
