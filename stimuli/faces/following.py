@@ -17,6 +17,7 @@ SEARCHES_AFTER_LOSS = (0, 2, 5)
 FOLLOWING_SCORE = 0.6
 REMEMBERED_S, REMEMBERED_BYTES = 2, 64 * 2**20
 MAX_FACES = 12
+GLANCE_EVERY = 4
 CUT_CORRELATION = 0.7
 
 
@@ -27,6 +28,9 @@ class Run:
     faces: dict[int, Face] = field(default_factory=dict)
     scores: list[float] = field(default_factory=list)
     look: np.ndarray = field(default_factory=lambda: np.zeros((8, 8, 3)))
+    # How much the patch of picture where it was first seen has changed since, at each glance.
+    changes: list[float] = field(default_factory=list)
+    _first_glance: tuple[Face, np.ndarray] | None = None
 
     @property
     def first(self) -> int:
@@ -40,6 +44,16 @@ class Run:
         self.faces[number] = sighting.face
         self.scores.append(sighting.score)
         self.look += cv2.resize(sighting.picture, (8, 8), interpolation=cv2.INTER_AREA)
+
+    def glance(self, frame: Frame, face: Face) -> None:
+        place, before = self._first_glance or (face, None)
+        patch = frame.crop(place.box, 24, 24).y - 16.0
+        # Relative to its brightness, so that a dim face is as alive as a bright one.
+        patch *= 110 / max(patch.mean(), 1)
+        if before is None:
+            self._first_glance = place, patch
+        else:
+            self.changes.append(1 - correlate(before, patch))
 
 
 class Follower:
@@ -88,6 +102,8 @@ class Follower:
             if sighting and not _is_taken(sighting.face, number, followed):
                 run.add(number, sighting)
                 followed.append(run)
+                if number % GLANCE_EVERY == 0:
+                    run.glance(frame, sighting.face)
         return followed
 
     def _search(self, number: int) -> None:

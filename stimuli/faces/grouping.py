@@ -10,8 +10,8 @@ Group = list[Run]
 
 ALIKE = 0.8
 RARE_SHARE = 0.25
-LIKELY_SCORE, SURE_SCORE, SURE_S = 0.9, 0.985, 0.3
-STILL_SPREAD = 0.05
+LIKELY_SCORE, SURE_SCORE, SURE_S = 0.95, 0.985, 0.3
+STILL_CHANGE = 0.04
 
 
 def find_people(runs: Iterable[Run], frame_count: int, frame_rate: float) -> list[Group]:
@@ -20,14 +20,12 @@ def find_people(runs: Iterable[Run], frame_count: int, frame_rate: float) -> lis
     trusted = [
         run for run in runs if len(run.faces) >= min(SURE_S * frame_rate, frame_count / 2) or _is_sure([run])
     ]
-    groups = [group for group in _group(trusted) if not _is_rare(group, frame_count, frame_rate)]
-    if not any(map(_is_sure, groups)):
-        return [group for group in groups if _best_score(group) >= LIKELY_SCORE or not _is_still(group)]
-    largest = max(_height(group) for group in groups if _is_sure(group))
+    groups = [group for group in group_runs(trusted) if not _is_rare(group, frame_count, frame_rate)]
+    largest = max(map(_height, groups), default=0)
     return [group for group in groups if not _is_decoration(group, largest)]
 
 
-def _group(runs: Iterable[Run]) -> list[Group]:
+def group_runs(runs: Iterable[Run]) -> list[Group]:
     groups: list[Group] = []
     for run in sorted(runs, key=lambda run: run.first):
         ended = [group for group in groups if group[-1].last < run.first]
@@ -49,18 +47,18 @@ def _likeness(earlier: Run, later: Run) -> float:
 
 def _is_rare(group: Group, frame_count: int, frame_rate: float) -> bool:
     seen = sum(len(run.faces) for run in group)
-    is_passer_by = _is_sure(group) and seen >= SURE_S * frame_rate
+    is_passer_by = _best_score(group) >= LIKELY_SCORE and seen >= SURE_S * frame_rate
     return seen < RARE_SHARE * frame_count and not is_passer_by
 
 
 def _is_decoration(group: Group, largest_height: float) -> bool:
-    """A pattern in a rug or a photo on the wall is found in every frame, but never moves."""
+    """A pattern in a rug or a photo on the wall is found in every frame, but never changes."""
     return _is_still(group) and (not _is_sure(group) or _height(group) < 0.45 * largest_height)
 
 
 def _is_still(group: Group) -> bool:
-    centres = np.array([(face.x, face.y) for run in group for face in run.faces.values()])
-    return bool(centres.std(axis=0).max() < STILL_SPREAD * _height(group))
+    changes = [change for run in group for change in run.changes]
+    return len(changes) > 1 and bool(np.percentile(changes, 90) < STILL_CHANGE)
 
 
 def _is_sure(group: Group) -> bool:

@@ -45,14 +45,14 @@ def build_filters(source: Source, target: Format) -> str:
         # Scaling away one odd row would blur every other.
         filters.append("crop='trunc(iw/2)*2':'trunc(ih/2)*2':0:0")
     size = f"scale={target.width}:{target.height}"
-    matrix = source.matrix or _assumed_matrix(source.height)
+    matrix = source.matrix or assumed_matrix(source.height)
     if source.is_hdr:
         filters += [size, TONE_MAPPING]
         matrix = "bt709"
-    colour = f"in_color_matrix={matrix}:out_color_matrix={_assumed_matrix(target.height)}:out_range=tv"
+    colour = f"in_color_matrix={matrix}:out_color_matrix={assumed_matrix(target.height)}:out_range=tv"
     return ",".join([*filters, f"{size}:{colour}", "format=yuv420p"])
 
 
-def _assumed_matrix(height: int) -> str:
+def assumed_matrix(height: int) -> str:
     """What players take untagged video to be. Renditions are untagged, as tags can tell a label."""
     return "bt709" if height >= 720 else "bt601"
