@@ -1,10 +1,8 @@
 """Serves renditions in front of Django, with the byte ranges that iOS needs."""
 
 import re
-import shutil
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -13,6 +11,8 @@ from wsgiref.util import FileWrapper
 from django.conf import settings
 from django.core.files.storage import storages
 from whitenoise import WhiteNoise
+
+from stimuli.files import download
 
 PREFIX = "/videos/"
 VIDEO_PATH = re.compile(PREFIX + r"([0-9a-f]{32}\.mp4)")
@@ -46,10 +46,8 @@ def serve_videos(site: WSGIApplication) -> WSGIApplication:
 def _fetch_if_missing(name: str) -> None:
     """Keep a copy of a rendition that lives in S3, whose own replies would carry dates."""
     local = settings.VIDEO_DIR / name
-    if local.exists():
+    if local.exists() or not storages["videos"].exists(name):
         return
-    with suppress(FileNotFoundError), storages["videos"].open(name) as stored:
-        with tempfile.TemporaryDirectory(dir=settings.VIDEO_DIR) as folder:
-            with (draft := Path(folder, name)).open("wb") as file:
-                shutil.copyfileobj(stored, file)
-            draft.replace(local)
+    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+        download("videos", name, draft := Path(folder, name))
+        draft.replace(local)

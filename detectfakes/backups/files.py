@@ -17,9 +17,12 @@ def dump(archive: ZipFile) -> int:
     for alias, name in tqdm(stored, "Copying files"):
         # A bare ZipInfo is not compressed, which suits video. An export may be erased while we list.
         entry = ZipInfo(f"files/{alias}/{name}")
-        with suppress(FileNotFoundError), storages[alias].open(name) as source:
-            with archive.open(entry, "w", force_zip64=True) as target:
-                shutil.copyfileobj(source, target)
+        with (
+            suppress(FileNotFoundError),
+            storages[alias].open(name) as source,
+            archive.open(entry, "w", force_zip64=True) as target,
+        ):
+            shutil.copyfileobj(source, target)
     return len(_list_entries(archive))
 
 
