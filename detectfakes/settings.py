@@ -80,6 +80,7 @@ TEMPLATES = [
 ]
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
+LOCALE_PATHS = [DATA_DIR / "locale"]
 
 # Database
 

@@ -7,4 +7,5 @@ urlpatterns = [
     path("api/", include("experiments.api.urls")),
     path("admin/", admin.site.urls),
     path("healthz", report_health),
+    path("", include("experiments.pages.urls")),
 ]

@@ -1,0 +1,44 @@
+"""The front page and a study's page. Neither stores anything."""
+
+from functools import cache
+from pathlib import Path
+
+from django.contrib.staticfiles import finders
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import translation
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from experiments.markup import render_markdown
+from experiments.models import Study
+from experiments.pages.arrival import receive
+from experiments.runs.places import is_full
+
+
+@require_safe
+@cache_control(no_cache=True)
+def list_studies(request: HttpRequest) -> HttpResponse:
+    public = Study.objects.filter(state=Study.State.OPEN, admits_organic=True).order_by("-opened_at")
+    return render(request, "site/front.html", {"studies": [study for study in public if not is_full(study)]})
+
+
+@require_safe
+@cache_control(no_cache=True, private=True)
+def show_study(request: HttpRequest, slug: str) -> HttpResponse:
+    if not (study := Study.objects.filter(slug=slug).first()):
+        return render(request, "site/unknown.html", status=404)
+    arrival = receive(study, request.GET.dict())
+    # A draft's wording is for its preview links alone.
+    if not study.is_frozen and not arrival.is_preview:
+        return render(request, "site/unknown.html", {"arrival": arrival}, status=404)
+    context = {"study": study, "arrival": arrival, "consent": render_markdown(study.consent)}
+    with translation.override(study.language):
+        return render(request, "site/study.html", context | {"modules": list_modules()})
+
+
+@cache
+def list_modules() -> list[str]:
+    """The page names every script, so that the browser need not discover them one round trip at a time."""
+    folder = Path(str(finders.find("site/main.js"))).parent
+    return sorted(path.relative_to(folder.parent).as_posix() for path in folder.rglob("*.js"))

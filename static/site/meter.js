@@ -1,0 +1,53 @@
+// Times one step and counts what happens during it. The counts are stored, so they outlast a reload.
+
+import { recall, remember } from "./store.js";
+
+export class Meter {
+  #name;
+  #running = new AbortController();
+
+  constructor(stepId) {
+    this.#name = `figures ${stepId}`;
+    const { signal } = this.#running;
+    document.addEventListener("visibilitychange", () => this.#noteVisibility(), { signal });
+    this.#change((record) => (record.reloads = (record.reloads ?? -1) + 1));
+    this.#noteVisibility();
+  }
+
+  /** Start the clock, unless it was started before a reload. */
+  start() {
+    // The wall clock, since the page's own starts again on a reload and stops in a closed laptop.
+    this.#change((record) => (record.startedAt ??= Date.now()));
+  }
+
+  add(counts) {
+    this.#change((record) => {
+      for (const [name, count] of Object.entries(counts)) record[name] = (record[name] ?? 0) + count;
+    });
+  }
+
+  read() {
+    const { startedAt, hiddenAt, ...counts } = recall(this.#name) ?? {};
+    return { hidden_ms: 0, ...counts, response_ms: startedAt ? since(startedAt) : null };
+  }
+
+  stop() {
+    this.#running.abort();
+  }
+
+  #noteVisibility() {
+    this.#change((record) => {
+      if (record.hiddenAt) record.hidden_ms = (record.hidden_ms ?? 0) + since(record.hiddenAt);
+      record.hiddenAt = document.hidden && record.startedAt ? Date.now() : undefined;
+    });
+  }
+
+  #change(edit) {
+    if (this.#running.signal.aborted) return;
+    const record = { ...recall(this.#name) };
+    edit(record);
+    remember({ [this.#name]: record });
+  }
+}
+
+const since = (time) => Math.max(0, Date.now() - time);

@@ -1,0 +1,78 @@
+// One video, or two that play as one: they start, pause and loop together.
+
+const JUMP_S = 0.25;
+const IN_STEP_S = 0.02;
+const CATCH_UP_RATE = 0.1;
+
+export class Reel {
+  #counts = { watched_ms: 0, replays: 0, stalls: 0 };
+  #countedDrops = 0;
+  #lastTime = 0;
+
+  constructor(videos, onEnd) {
+    this.videos = videos;
+    for (const video of videos) {
+      // Going by the shorter video keeps a difference in length from giving the fake away.
+      video.addEventListener("ended", () => video.ended && onEnd());
+      video.addEventListener("waiting", () => {
+        if (!video.seeking && video.currentTime > 0) this.#counts.stalls += 1;
+      });
+    }
+  }
+
+  get isPaused() {
+    return this.videos.some((video) => video.paused && !video.ended);
+  }
+
+  get isPlaying() {
+    return this.videos.some((video) => !video.paused);
+  }
+
+  play() {
+    return Promise.all(this.videos.map((video) => video.play()));
+  }
+
+  pause() {
+    for (const video of this.videos) video.pause();
+  }
+
+  rewind() {
+    this.#counts.replays += 1;
+    this.#lastTime = 0;
+    for (const video of this.videos) video.currentTime = 0;
+  }
+
+  /** Call on every frame. Returns the milliseconds played since the last call. */
+  advance() {
+    const [first] = this.videos;
+    const playedMs = first.seeking ? 0 : 1000 * Math.max(0, first.currentTime - this.#lastTime);
+    this.#lastTime = first.currentTime;
+    this.#counts.watched_ms += playedMs;
+    this.#keepInStep();
+    return playedMs;
+  }
+
+  /** What has happened since the last call. */
+  takeCounts() {
+    const drops = this.videos.reduce((sum, video) => sum + video.getVideoPlaybackQuality().droppedVideoFrames, 0);
+    const counts = { ...this.#counts, dropped_frames: Math.max(0, drops - this.#countedDrops) };
+    this.#counts = { watched_ms: 0, replays: 0, stalls: 0 };
+    this.#countedDrops = drops;
+    return counts;
+  }
+
+  /** The silent video follows the other, since a change of speed would be heard. */
+  #keepInStep() {
+    const leader = this.videos.find((video) => !video.muted) ?? this.videos[0];
+    setRate(leader, 1);
+    const follower = this.videos.find((video) => video !== leader);
+    if (!follower || follower.seeking || leader.seeking) return;
+    const lagS = leader.currentTime - follower.currentTime;
+    if (Math.abs(lagS) > JUMP_S) follower.currentTime = leader.currentTime;
+    else setRate(follower, Math.abs(lagS) > IN_STEP_S ? 1 + Math.sign(lagS) * CATCH_UP_RATE : 1);
+  }
+}
+
+function setRate(video, rate) {
+  if (video.playbackRate !== rate) video.playbackRate = rate;
+}
