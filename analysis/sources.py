@@ -4,7 +4,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stimuli.commands import ProductCommand
+from django.core.validators import slug_re
+from django.db import connection
+
+from stimuli.commands import ProductCommand, prepare_data
+from stimuli.errors import InputError
 
 if TYPE_CHECKING:
     from analysis.dataset.reading import Dataset
@@ -36,14 +40,30 @@ class SampleCommand(ProductCommand):
     def read_sample(self, options: dict[str, Any]) -> tuple["Dataset", "Sample"]:
         from analysis.dataset.sample import Choices, draw_sample
 
-        dataset = self.read_source(options["source"])
+        dataset = read_source(options["source"])
+        if Path(options["source"]).is_dir() and "exported_at" in dataset.study:
+            self.tell(f"The data are as exported at {dataset.study['exported_at']}.")
         sample = draw_sample(dataset, Choices(options["all_rows"], options["simulated"], options["where"]))
         for line in sample.describe():
             self.tell(line)
         return dataset, sample
 
-    def read_source(self, source: str) -> "Dataset":
-        from analysis.dataset.reading import read_folder, read_trials_file
 
-        path = Path(source)
-        return read_trials_file(path) if path.is_file() else read_folder(path)
+def read_source(source: str) -> "Dataset":
+    """A file, a folder that holds trials.csv, or else a study: a report's folder may be named after it."""
+    from analysis.dataset.reading import read_export, read_folder, read_trials_file
+
+    path = Path(source)
+    if path.is_file():
+        return read_trials_file(path)
+    could_be_study = slug_re.match(source) and (
+        connection.vendor != "sqlite" or Path(connection.settings_dict["NAME"]).exists()
+    )
+    if (path / "trials.csv").exists() or (path.is_dir() and not could_be_study):
+        return read_folder(path)
+    if not could_be_study:
+        raise InputError(f'There is no file, folder or study called "{source}".')
+    from analysis.dataset.export import export_study
+
+    prepare_data()
+    return read_export(export_study(source).files)

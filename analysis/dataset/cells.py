@@ -1,17 +1,19 @@
 """Text that a spreadsheet will not run as a formula, and that reads back as it was."""
 
+import csv
+import io
 import re
 
+import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 # Text that already starts with the apostrophe gets another, so that removing one is always right.
 RISKY = re.compile(r"'*[=+\-@\s]")
 NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
-def escape(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and RISKY.match(cell) and not NUMBER.fullmatch(cell) else cell
+def escape(text: str) -> str:
+    return f"'{text}" if RISKY.match(text) and not NUMBER.fullmatch(text) else text
 
 
 def unescape(text: str) -> str:
@@ -19,12 +21,27 @@ def unescape(text: str) -> str:
 
 
 def write_csv(table: pd.DataFrame) -> bytes:
-    """With 1 and 0 for yes and no, and the byte-order mark without which Excel garbles accents."""
-    safe = pd.DataFrame({escape(name): _escape_column(column) for name, column in table.items()})
-    return safe.to_csv(index=False, lineterminator="\r\n", float_format="%.15g").encode("utf-8-sig")
+    """With 1 and 0 for yes and no, and times in UTC."""
+    content = io.StringIO()
+    writer = csv.writer(content)
+    writer.writerow(map(escape, table.columns))
+    writer.writerows(zip(*(_spell_column(column) for _, column in table.items()), strict=True))
+    # Excel garbles accents without the byte-order mark, which other programs are better off without.
+    return (text := content.getvalue()).encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _escape_column(column: pd.Series) -> pd.Series:
-    if is_bool_dtype(column):
-        return column.astype("Int8")
-    return column if is_numeric_dtype(column) else column.astype("category").map(escape, na_action="ignore")
+def _spell_column(column: pd.Series) -> np.ndarray:
+    """Each distinct value is spelt once, which is several times faster than pandas' writer."""
+    codes, values = column.factorize()
+    if isinstance(values, pd.DatetimeIndex):
+        spellings = np.datetime_as_string(values.tz_convert(None), "ms", "UTC").tolist()
+    else:
+        spellings = [_spell(value) for value in values.tolist()]
+    # An empty cell's code is -1.
+    return np.array([*spellings, ""], object)[codes]
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(int(value))
+    return repr(value).removesuffix(".0") if isinstance(value, int | float) else escape(str(value))

@@ -89,7 +89,7 @@ def _infer(column: pd.Series) -> pd.Series:
 
 PARSERS: dict[str, Callable[[pd.Series], pd.Series]] = {
     **dict.fromkeys(
-        ["participant", "stimulus", "original", "family", "model", "question", "text"], _parse_name
+        ["participant", "stimulus", "original", "family", "model", "question", "value", "text"], _parse_name
     ),
     **dict.fromkeys(["cohort", "role", "status"], _parse_level),
     **dict.fromkeys(

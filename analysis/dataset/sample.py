@@ -12,6 +12,7 @@ UNSCORED = "skipped or unanswered trials"
 UNNAMED = "trials with no participant or stimulus"
 GROUPED = "stimuli in a group that is reported apart"
 FAILED_CHECK = "people who failed the check"
+GAP_SPELLINGS = ["NA", "N/A", "NaN", "nan", "NULL", "null", "None", "."]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Sample:
     trials: pd.DataFrame
     # A column for each reason to leave a trial out, in the order in which they are counted.
     reasons: pd.DataFrame
+    condition: str = ""
 
     def select(self, *despite: str) -> pd.DataFrame:
         """The primary sample, or what it would be without some of the reasons."""
@@ -52,6 +54,10 @@ class Sample:
             lines.append("SIMULATED DATA: the sample holds simulated participants.")
         if repeats := kept.dropna(subset="position").duplicated(["participant", "position"]).sum():
             lines.append(f"{repeats:,} trials repeat a participant and position. They are all kept.")
+        if odd := kept["participant"].cat.categories.intersection(GAP_SPELLINGS).tolist():
+            lines.append(
+                f'"{odd[0]}" is read as one participant. If it means no id, leave those cells empty.'
+            )
         return lines
 
 
@@ -67,7 +73,7 @@ def draw_sample(dataset: Dataset, choices: Choices) -> Sample:
         reasons |= _find_exclusions(dataset)
     if choices.where:
         reasons["trials that do not meet the condition"] = ~select_rows(trials, choices.where)
-    sample = Sample(trials, pd.DataFrame(reasons))
+    sample = Sample(trials, pd.DataFrame(reasons), choices.where)
     if sample.reasons.any(axis=1).all():
         causes = "; ".join(sample.count_left_out()["reason"])
         raise InputError(f"No trial is left to analyse. Left out: {causes}. See --where and --all-rows.")

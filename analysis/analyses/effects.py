@@ -1,0 +1,104 @@
+"""The paper's Table 1: what the transforms and arms did to accuracy and confidence."""
+
+from contextlib import suppress
+from functools import partial
+
+import pandas as pd
+
+from analysis.analyses.models import estimate_model_effects, list_predictions
+from analysis.blocks import Blocks, Chart, Finding, Table, attempt, stack
+from analysis.dataset.parsing import ARM_PREFIX
+from analysis.dataset.sample import FAILED_CHECK
+from analysis.evidence import Cohorts, Evidence
+from analysis.figures.effects import draw_effects
+from analysis.layouts import REGRESSION_CAPTION, lay_out_regressions
+from analysis.regression.least_squares import NotEstimable
+from analysis.statistics.effects import (
+    estimate_treatments,
+    find_control,
+    find_factors,
+    find_treatments,
+    split_by_label,
+)
+from analysis.wording import say_effect, say_list, say_term
+
+MODEL_CAPTION = (
+    " The model’s columns have no fixed effects: as in the paper, their first SE is ordinary, and their "
+    "second is clustered on video."
+)
+
+
+def analyse(evidence: Evidence) -> Blocks:
+    people = estimate_effects(evidence.cohorts, "accuracy")
+    for cohort, terms in people[people["videos"] == "all"].groupby("cohort", sort=False):
+        changes = [f"{say_effect(term)} for {say_term(term['term'])}" for _, term in terms.iterrows()]
+        yield Finding(f"In the {cohort} cohort, accuracy changed by {say_list(changes)}.", is_headline=True)
+    yield _make_table_1(evidence, people)
+    panels = {
+        name: partial(draw_effects, terms=terms) for name, terms in people.groupby("cohort", sort=False)
+    }
+    caption = "Changes in accuracy score, with 95% intervals clustered on participant."
+    yield Chart("effects", "Effects on accuracy", caption, panels)
+    yield from attempt("Effects on confidence", _analyse_confidence(evidence))
+    yield from attempt("Arm effects with and without those who failed the check", _vary_check(evidence))
+    yield from attempt("Each arm against its own control", _match_controls(evidence))
+
+
+def estimate_effects(cohorts: Cohorts, outcome: str) -> pd.DataFrame:
+    def estimate_cohort(rows: pd.DataFrame) -> pd.DataFrame:
+        estimate = partial(estimate_treatments, outcome=outcome, treatments=find_treatments(rows))
+        return stack("videos", split_by_label(rows), estimate)
+
+    return stack("cohort", cohorts, estimate_cohort)
+
+
+def _make_table_1(evidence: Evidence, people: pd.DataFrame) -> Table:
+    rows, caption = people, REGRESSION_CAPTION
+    with suppress(NotEstimable):
+        predictions = list_predictions(evidence).get(evidence.model)
+        if predictions is not None:
+            model = estimate_model_effects(predictions).assign(cohort="the model")
+            rows, caption = pd.concat([people, model], ignore_index=True), caption + MODEL_CAPTION
+            rows.attrs = people.attrs
+    return Table("table_1", "Effects on accuracy (the paper’s Table 1)", rows, caption, lay_out_regressions)
+
+
+def _analyse_confidence(evidence: Evidence) -> Blocks:
+    rows = estimate_effects(evidence.sliders, "confidence")
+    caption = f"Confidence is the distance from 50, in points. {REGRESSION_CAPTION}"
+    yield Table("confidence_effects", "Effects on confidence", rows, caption, lay_out_regressions)
+
+
+def _vary_check(evidence: Evidence) -> Blocks:
+    samples: Cohorts = {}
+    for cohort, rows in evidence.select(FAILED_CHECK).items():
+        if find_factors(rows) and (failed := rows["passed_check"] == 0).any():
+            samples |= {f"{cohort}, without": rows[~failed], f"{cohort}, with": rows}
+    if not samples:
+        raise NotEstimable("Nobody with an arm failed a check.")
+    rows = estimate_effects(samples, "accuracy")
+    primary = "leaves them out" if FAILED_CHECK in evidence.sample.reasons else "keeps them"
+    yield Table(
+        "arms_by_check",
+        "Arm effects on accuracy, without and with those who failed the check",
+        rows[rows["term"].str.startswith(ARM_PREFIX)],
+        f"The check comes after the treatment, which may change who fails it. The primary sample {primary}. "
+        + REGRESSION_CAPTION,
+        lay_out_regressions,
+    )
+
+
+def _match_controls(evidence: Evidence) -> Blocks:
+    """Where `anger` has a `control_anger`, Table 1's single reference level is not the designed contrast."""
+    contrasts = {
+        f"{cohort}, {arm}": (rows[rows[factor].isin([arm, control])], "accuracy", [factor])
+        for cohort, rows in evidence.cohorts.items()
+        for factor in find_factors(rows)
+        for arm in sorted(rows[factor].dropna().unique())
+        if arm in (control := find_control(arm, rows[factor].dropna().unique())) and arm != control
+    }
+    if contrasts:
+        rows = stack("cohort", contrasts, lambda arguments: estimate_treatments(*arguments))
+        yield Table(
+            "own_controls", "Each arm against its own control", rows, REGRESSION_CAPTION, lay_out_regressions
+        )

@@ -1,0 +1,87 @@
+"""Each model's own performance on the sample's videos, whether or not anybody saw its predictions."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.blocks import Blocks, Table, attempt, stack
+from analysis.dataset.scores import score_accuracy, score_correct
+from analysis.evidence import Evidence
+from analysis.layouts import lay_out_regressions
+from analysis.regression.coding import order_levels
+from analysis.regression.least_squares import NotEstimable
+from analysis.statistics.detection import measure_auc
+from analysis.statistics.effects import estimate, split_by_label
+from analysis.statistics.forecasts import score_forecasts
+
+EFFECTS_CAPTION = "SEs are ordinary in parentheses, as in the paper, and clustered on video in brackets."
+
+
+def analyse(evidence: Evidence) -> Blocks:
+    if not (models := list_predictions(evidence)):
+        raise NotEstimable("The data hold no model’s predictions for these videos.")
+    rows = stack("model", models, lambda rows: stack("transform", _split_transforms(rows), _describe))
+    yield Table("models", "Models, by transform", rows, "A prediction of exactly 0.5 is never correct.")
+    if others := {name: rows for name, rows in models.items() if name != evidence.model}:
+        yield from attempt("Effects of transforms on other models", _compare_transforms(others))
+
+
+def list_predictions(evidence: Evidence) -> dict[str, pd.DataFrame]:
+    """For each model, its scored prediction for each rendition of the sample's videos."""
+    trials, predictions = evidence.sample.select(), evidence.dataset.predictions
+    if predictions.empty:
+        shown = trials.groupby(["stimulus", "transform"])["model_fake_percent"].mean().dropna() / 100
+        predictions = shown.reset_index(name="fake_probability").assign(model=evidence.model)
+    rows = predictions.merge(_label_videos(trials), on="stimulus").dropna(subset="fake_probability")
+    accuracy = score_accuracy(rows["fake_probability"] * 100, rows["is_fake"])
+    return dict(list(rows.assign(accuracy=accuracy, correct=score_correct(accuracy)).groupby("model")))
+
+
+def _label_videos(trials: pd.DataFrame) -> pd.DataFrame:
+    labels = [trials[["stimulus"]].assign(is_fake=trials["is_fake"].mask(trials["is_pair"] == 1, 1))]
+    if "original" in trials:
+        labels.append(pd.DataFrame({"stimulus": trials["original"][trials["is_pair"] == 1], "is_fake": 0.0}))
+    return pd.concat([part.drop_duplicates() for part in labels]).dropna().drop_duplicates()
+
+
+def _split_transforms(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {
+        name: rows[rows["transform"] == name] for name in order_levels(rows["transform"].dropna().unique())
+    }
+
+
+def _describe(rows: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "videos": len(rows),
+        "share_correct": rows["correct"].mean(),
+        "share_of_fakes": rows["correct"][rows["is_fake"] == 1].mean(),
+        "share_of_reals": rows["correct"][rows["is_fake"] == 0].mean(),
+        "share_undecided": (rows["fake_probability"] == 0.5).mean(),
+        "auc": float(measure_auc(rows["fake_probability"].to_numpy(), rows["is_fake"].to_numpy())),
+        **score_forecasts(rows["accuracy"]),
+    }
+
+
+def estimate_model_effects(predictions: pd.DataFrame) -> pd.DataFrame:
+    if predictions["transform"].nunique() < 2:
+        raise NotEstimable("It has predictions for only one transform.")
+    return stack("videos", split_by_label(predictions), _estimate_transforms)
+
+
+def _estimate_transforms(rows: pd.DataFrame) -> pd.DataFrame:
+    terms = estimate(rows, "accuracy ~ transform", [])
+    has_clusters = rows["stimulus"].nunique() > 1
+    clustered = (
+        estimate(rows, "accuracy ~ transform", ["stimulus"]) if has_clusters else {"se": np.nan, "p": np.nan}
+    )
+    return terms.assign(
+        se_across_videos=clustered["se"], p_across_videos=clustered["p"], control_mean=terms["estimate"][0]
+    )
+
+
+def _compare_transforms(models: dict[str, pd.DataFrame]) -> Blocks:
+    rows = stack("model", models, estimate_model_effects)
+    yield Table(
+        "model_effects", "Effects of transforms on other models", rows, EFFECTS_CAPTION, lay_out_regressions
+    )

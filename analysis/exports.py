@@ -1,0 +1,32 @@
+"""Stored exports: asking for one, and dropping those that hold a withdrawn person's answers."""
+
+from functools import partial
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from analysis.models import Export
+from analysis.tasks import build_export
+from experiments.models import Study
+from stimuli.jobs import enqueue
+
+
+@transaction.atomic
+def request_export(study: Study, kind: str, with_personal_data: bool = False) -> Export:
+    """Queue a dataset or a report. A report never holds personal data."""
+    is_dataset = Export.Kind(kind) == Export.Kind.DATASET
+    export = Export(study=study, kind=kind, with_personal_data=with_personal_data and is_dataset)
+    export.job = enqueue(build_export, file_name=export.file.name)
+    export.save()
+    return export
+
+
+def drop_exports(study: Study, **signal: Any) -> None:
+    study.exports.all().delete()
+    # Once more, for an export that was asked for while the erasure was not yet visible.
+    transaction.on_commit(study.exports.all().delete)
+
+
+def remove_file(instance: Export, **signal: Any) -> None:
+    transaction.on_commit(partial(default_storage.delete, instance.file.name))

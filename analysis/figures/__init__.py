@@ -1,0 +1,1 @@
+"""Drawing. Each `draw_` function fills one matplotlib panel."""

@@ -1,0 +1,1 @@
+"""How many participants a design needs to detect an effect, found by simulating it."""

@@ -1,0 +1,58 @@
+"""The comparison that tests an effect: its transform or arm against the matching control."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.dataset.parsing import ARM_PREFIX
+from analysis.statistics.effects import find_control
+from experiments.design.frozen import Design
+from experiments.simulation.effects import Effect
+from experiments.steps.trials import list_transform_weights
+from experiments.vocabulary import Cohort
+from stimuli.errors import InputError
+
+FORMULA = "accuracy ~ treated | stimulus"
+
+
+@dataclass(frozen=True)
+class Contrast:
+    column: str
+    level: str
+    control: str
+    label: str
+    # The cohort in which it is randomised.
+    treated_as: str
+
+    def select(self, trials: pd.DataFrame) -> pd.DataFrame:
+        rows = trials[trials[self.column].isin([self.level, self.control])]
+        if self.label:
+            rows = rows[rows["is_fake"] == (self.label == "fake")]
+        return rows[["participant", "stimulus", "accuracy"]].assign(treated=rows[self.column] == self.level)
+
+
+def find_contrast(design: Design, effect: Effect) -> Contrast:
+    treatments = [("transform", list(list_transform_weights(design.trial_step)), Cohort.RECRUITED.value)]
+    treatments += [
+        (ARM_PREFIX + factor["name"], [arm["name"] for arm in factor["arms"]], factor["cohort"])
+        for factor in design.factors
+    ]
+    found = [
+        Contrast(
+            column,
+            level,
+            find_control(level, levels),
+            effect.label,
+            Cohort.ORGANIC if cohort == Cohort.ORGANIC else Cohort.RECRUITED,
+        )
+        for column, levels, cohort in treatments
+        for level in levels
+        if effect.cause in (level, f"{column.removeprefix(ARM_PREFIX)}.{level}")
+    ]
+    if len(found) != 1:
+        raise InputError(f'"{effect.cause}" names more than one thing. Write it as factor.arm.')
+    if found[0].level == found[0].control:
+        raise InputError(
+            f'"{effect.cause}" is what the others are compared with. Give the effect of one of them.'
+        )
+    return found[0]

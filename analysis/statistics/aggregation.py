@@ -1,0 +1,63 @@
+"""Rules that turn many answers into one verdict on a video: above 0 for fake, below for real."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+BLEND_WEIGHTS = np.linspace(0, 1, 21)
+CROWD_SIZES = (1, 3, 5, 9, 15, 25, 51, 101)
+CROWDS_PER_SIZE = 200
+
+
+def vote_by_mean(rows: pd.DataFrame) -> pd.Series:
+    return _average(rows["fake_percent"] - 50, rows)
+
+
+def vote_by_majority(rows: pd.DataFrame) -> pd.Series:
+    return _average(np.sign(rows["fake_percent"] - 50), rows)
+
+
+def vote_by_confidence(rows: pd.DataFrame) -> pd.Series:
+    """Each vote weighs the confidence that the slider showed, from 51 to 100."""
+    return _average(np.sign(rows["fake_percent"] - 50) * (50 + rows["confidence"]), rows)
+
+
+def vote_by_surprise(rows: pd.DataFrame) -> pd.Series:
+    """The answer that is more popular than people expect it to be (Prelec, Seung and McCoy, 2017)."""
+    return (vote_by_majority(rows) + 1) * 50 - _average(rows["others_fake_percent"], rows)
+
+
+def _average(values: pd.Series, rows: pd.DataFrame) -> pd.Series:
+    return values.groupby(rows["stimulus"]).mean()
+
+
+RULES: dict[str, Callable[[pd.DataFrame], pd.Series]] = {
+    "mean": vote_by_mean,
+    "majority": vote_by_majority,
+    "confidence-weighted": vote_by_confidence,
+    "surprisingly popular": vote_by_surprise,
+}
+
+
+def blend_held_out(crowd: pd.Series, model: pd.Series, families: pd.Series) -> pd.DataFrame:
+    """Each video's blend of two accuracy scores, weighted as suits the other families' videos best."""
+    blends = np.outer(crowd, 1 - BLEND_WEIGHTS) + np.outer(model, BLEND_WEIGHTS)
+    losses = pd.DataFrame((1 - blends) ** 2, crowd.index)
+    best = (losses.sum() - losses.groupby(families).transform("sum")).to_numpy().argmin(axis=1)
+    held_out = {"accuracy": blends[np.arange(len(best)), best], "model_weight": BLEND_WEIGHTS[best]}
+    return pd.DataFrame(held_out, crowd.index)
+
+
+def score_crowd_sizes(rows: pd.DataFrame) -> pd.DataFrame:
+    """How often the mean of a few random answers is correct, on the same videos at every size."""
+    answers = [values.to_numpy() for _, values in rows.groupby("stimulus")["accuracy"]]
+    sizes = np.array([size for size in CROWD_SIZES if size <= np.quantile(list(map(len, answers)), 0.25)])
+    rng, is_correct = np.random.default_rng(0), []
+    for values in (values for values in answers if len(values) >= sizes[-1]):
+        crowds = rng.permuted(np.tile(values, (CROWDS_PER_SIZE, 1)), axis=1)[:, : sizes[-1]]
+        is_correct.append((crowds.cumsum(axis=1)[:, sizes - 1] / sizes).round(9) > 0.5)
+    shares = np.mean(is_correct, axis=0)
+    low, high = np.quantile(shares, [0.025, 0.975], axis=0)
+    scores = {"share_correct": shares.mean(axis=0), "share_low": low, "share_high": high}
+    return pd.DataFrame({"crowd_size": sizes, "videos": len(is_correct), **scores})

@@ -1,0 +1,37 @@
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from analysis.models import Export
+from analysis.publishing import Files, pack
+from stimuli.jobs import job_task
+
+
+@job_task("analysis.build_export")
+def build_export(file_name: str) -> None:
+    """It goes by the file's name, so that it can clear up after an export that was deleted meanwhile."""
+    wanted = Export.objects.filter(file=file_name)
+    export = wanted.first()
+    if export and export.is_ready:
+        return
+    default_storage.delete(file_name)  # An attempt that was killed may have left part of one.
+    if export:
+        files, row_counts = _build(export)
+        # A second worker on the same job gets another name from the storage, and so publishes nothing.
+        saved = default_storage.save(file_name, ContentFile(pack(files)))
+        if not wanted.filter(file=saved).update(row_counts=row_counts, finished_at=timezone.now()):
+            default_storage.delete(saved)
+
+
+def _build(export: Export) -> tuple[Files, dict[str, int]]:
+    from analysis.dataset.export import export_study
+
+    files, row_counts = export_study(export.study.slug, export.with_personal_data)
+    if export.kind == Export.Kind.REPORT:
+        from analysis.dataset.reading import read_export
+        from analysis.dataset.sample import Choices, draw_sample
+        from analysis.report.building import build_report
+
+        dataset = read_export(files)
+        files = build_report(dataset, draw_sample(dataset, Choices()))
+    return files, row_counts
