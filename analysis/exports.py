@@ -13,10 +13,15 @@ from stimuli.jobs import enqueue
 
 
 @transaction.atomic
-def request_export(study: Study, kind: str, with_personal_data: bool = False) -> Export:
-    """Queue a dataset or a report. A report never holds personal data."""
-    is_dataset = Export.Kind(kind) == Export.Kind.DATASET
-    export = Export(study=study, kind=kind, with_personal_data=with_personal_data and is_dataset)
+def request_export(
+    study: Study, kind: str, with_personal_data: bool = False, with_simulated: bool = False
+) -> Export:
+    """Queue a dataset or a report. A report never holds personal data, and a dataset has every cohort."""
+    export = Export(study=study, kind=kind)
+    if Export.Kind(kind) == Export.Kind.DATASET:
+        export.with_personal_data = with_personal_data
+    else:
+        export.with_simulated = with_simulated
     export.job = enqueue(build_export, file_name=export.file.name)
     export.save()
     return export

@@ -20,6 +20,7 @@ class Export(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="exports")
     kind = models.CharField(max_length=10, choices=Kind)
     with_personal_data = models.BooleanField("holds recruiter ids and free text", default=False)
+    with_simulated = models.BooleanField("reports simulated participants beside real ones", default=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     # Named before it is built, so that deleting the row at any moment knows what to remove.
     file = models.FileField(default=make_file_name)

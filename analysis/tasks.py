@@ -33,5 +33,5 @@ def _build(export: Export) -> tuple[Files, dict[str, int]]:
         from analysis.report.building import build_report
 
         dataset = read_export(files)
-        files = build_report(dataset, draw_sample(dataset, Choices()))
+        files = build_report(dataset, draw_sample(dataset, Choices(simulated=export.with_simulated)))
     return files, row_counts
