@@ -9,7 +9,7 @@ expect.set_options(timeout=PATIENCE_MS / 2)
 
 @pytest.fixture
 def open_page(browser):
-    """Opens a page in a browser of its own. A script error, or a breach of the security policy, fails the test."""
+    """Opens a page with its own storage. A script error or a breach of the security policy fails the test."""
     contexts, errors = [], []
 
     def open_page(**options):

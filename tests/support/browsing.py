@@ -58,7 +58,7 @@ def list_videos(page):
 
 
 class Visitor:
-    """Answers each step. `clicked` gains a {"kind", "answer", "videos"} for each answer that the API stores."""
+    """Answers each step. `clicked` gains a {"kind", "answer", "videos"} for each answer that is stored."""
 
     def __init__(self, page, percents=(73, 12, 50, 100, 0, 38, 91), sides=("left", "right", "right")):
         self.page, self.percents, self.sides = page, cycle(percents), cycle(sides)
