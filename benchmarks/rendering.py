@@ -32,7 +32,7 @@ MANAGE = [sys.executable, str(ROOT / "manage.py")]
 FIXED_TRANSFORMS = {
     "none": "null",
     "inversion": "hflip,vflip",
-    "misalignment": "split[whole][copy];[copy]crop=iw:ih*0.6:0:ih*0.4[lower];[whole][lower]overlay=W/16:H*0.4",
+    "misalignment": "split[all][copy];[copy]crop=iw:ih*0.6:0:ih*0.4[lower];[all][lower]overlay=W/16:H*0.4",
     "occlusion": "drawbox=iw*0.4:ih*0.25:iw*0.2:ih*0.08:black:fill",
 }
 
@@ -136,9 +136,8 @@ def compare_quality(clips: list[Path], seconds: float, theirs: Path, ours: Path)
         sizes = [file.stat().st_size for file in files]
         totals = [total + size for total, size in zip(totals, sizes, strict=True)]
         count = len(list(ours.glob(f"{clip.stem}.*.mp4")))
-        print(
-            f"{clip.stem:22} {before:13.4f} {after:8.4f} {after - before:+8.4f} {sizes[1] / sizes[0]:5.2f}× {count}"
-        )
+        similarity = f"{before:13.4f} {after:8.4f} {after - before:+8.4f}"
+        print(f"{clip.stem:22} {similarity} {sizes[1] / sizes[0]:5.2f}× {count}")
     print(f"total size: {totals[1] / totals[0]:.2f}× the baseline's")
 
 
@@ -163,7 +162,7 @@ def main() -> None:
     for name, cost in (("four ffmpeg runs", baseline), ("import_stimuli", ours)):
         print(f"{name:17} {cost.cpu_s:6.1f} s CPU {cost.wall_s:6.1f} s wall {cost.peak_mb:5.0f} MB at most")
     print(
-        f"{baseline.cpu_s / ours.cpu_s:.2f}× as fast in CPU time, {baseline.wall_s / ours.wall_s:.2f}× by the clock"
+        f"{baseline.cpu_s / ours.cpu_s:.2f}× as fast in CPU time, {baseline.wall_s / ours.wall_s:.2f}× in wall"
     )
 
 

@@ -1,6 +1,6 @@
 """Takes clips into a set. Importing again does only what is missing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ from django.db import transaction
 from tqdm import tqdm
 
 from stimuli.arrivals import Arrival, inspect, match
+from stimuli.editing import apply_changes
 from stimuli.errors import InputError
 from stimuli.families import link_families
 from stimuli.files import Save, delete_on_commit, make_name, saving
@@ -18,9 +19,6 @@ from stimuli.models import Job, Stimulus, StimulusSet
 from stimuli.naming import name_clips
 from stimuli.queueing import change_recipe, check_set, discard_renditions, queue_missing
 from stimuli.sampling import sample_entries
-
-# What a study's answers rest on, and what to call each in a message.
-FROZEN = {"is_fake": "label", "role": "role", "source_sha256": "video"}
 
 
 def import_stimuli(
@@ -61,71 +59,66 @@ def import_entries(
         copies = _copy_new_files(match(arrivals, list(stimulus_set.stimuli.all())), save)
         with transaction.atomic():
             jobs = change_recipe(stimulus_set, **recipe)
-            matches = match(arrivals, list(lock_set(stimulus_set).stimuli.all()))
-            holders = find_holders(stimulus_set.stimuli.all())
-            for arrival, stimulus in matches:
-                stimulus.set = stimulus_set
-                _record(arrival, stimulus, copies, holders.get(stimulus.pk, []), tell)
-            link_families(stimulus_set)
-            listed = {stimulus.pk for _, stimulus in matches}
-            jobs += queue_missing(
-                each for each in stimulus_set.stimuli.select_related("job") if each.pk in listed
-            )
-            delete_on_commit("default", copies.values())
+            recorded, remarks = _record_all(lock_set(stimulus_set), arrivals, copies)
+            jobs += queue_missing(each for each in stimulus_set.stimuli.select_related("job") if each.pk in recorded)
+    for remark in remarks:
+        tell(remark)
     return list(dict.fromkeys(jobs))
 
 
 def _copy_new_files(matches: list[tuple[Arrival, Stimulus]], save: Save) -> dict[Path, str]:
     copies = {}
-    for arrival, stimulus in tqdm(matches, "Copying", delay=2):
-        if arrival.sha256 and (
-            arrival.sha256 != stimulus.source_sha256 or stimulus.status == Stimulus.Status.FAILED
-        ):
-            with arrival.entry.path.open("rb") as content:
-                copies[arrival.entry.path] = save(make_name("sources"), content)
+    for path in tqdm([pair[0].entry.path for pair in matches if _needs_copy(*pair)], "Copying", delay=2):
+        with path.open("rb") as content:
+            copies[path] = save(make_name("sources"), content)
     return copies
 
 
-def _record(
-    arrival: Arrival, stimulus: Stimulus, copies: dict[Path, str], studies: list[str], tell: Tell
-) -> None:
+def _record_all(stimulus_set: StimulusSet, arrivals: list[Arrival], copies: dict[Path, str]) -> tuple[set[int], list[str]]:
+    matches = match(arrivals, list(stimulus_set.stimuli.all()))
+    remarks = [remark for pair in matches for remark in _describe_surprises(*pair)]
+    holders = find_holders(stimulus_set.stimuli.all())
+    for arrival, stimulus in matches:
+        stimulus.set = stimulus_set
+        # An import that ran meanwhile may have stored the same file.
+        copy = copies.pop(arrival.entry.path, "") if _needs_copy(arrival, stimulus) else ""
+        _record(arrival, stimulus, copy, holders.get(stimulus.pk, []))
+    delete_on_commit("default", copies.values())
+    link_families(stimulus_set)
+    return {stimulus.pk for _, stimulus in matches}, remarks
+
+
+def _record(arrival: Arrival, stimulus: Stimulus, copy: str, studies: list[str]) -> None:
     values = {"is_fake": arrival.entry.is_fake, **arrival.entry.details}
     if arrival.sha256 or not stimulus.source:
         values |= {"origin": arrival.entry.origin, "source_sha256": arrival.sha256}
-    changes = {name: value for name, value in values.items() if getattr(stimulus, name) != value}
-    if studies:
-        _refuse_frozen(stimulus, changes, studies)
-    if stimulus.pk:
-        _drop_outdated(stimulus, changes, tell)
-    elif stimulus.name != arrival.name:
-        tell(f"The set already has another clip named {arrival.name}, so the new one is {stimulus.name}.")
-    if copy := copies.pop(arrival.entry.path, None):
+    if copy:
         delete_on_commit("default", [stimulus.source])
-        changes["source"] = copy
-    elif arrival.sha256 and "source_sha256" in changes:
-        raise InputError(f"Another import changed {stimulus} meanwhile. Import again.")
+        values["source"] = copy
     elif not stimulus.source:
-        changes |= {"status": Stimulus.Status.FAILED, "problem": arrival.problem}
-    elif arrival.problem:
-        tell(f"{stimulus} keeps the video that it already has, as no usable file came for it.")
-    for name, value in changes.items():
-        setattr(stimulus, name, value)
-    stimulus.save(update_fields=list(changes) if stimulus.pk else None)
+        values |= {"status": Stimulus.Status.FAILED, "problem": arrival.problem}
+    elif arrival.sha256 not in ("", stimulus.source_sha256):
+        raise InputError(f"Another import changed {stimulus} meanwhile. Import again.")
+    if stimulus.pk:
+        apply_changes(stimulus, values, studies)
+    else:
+        stimulus.pk = Stimulus.objects.create(set=stimulus.set, name=stimulus.name, **values).pk
 
 
-def _refuse_frozen(stimulus: Stimulus, changes: dict[str, Any], studies: list[str]) -> None:
-    for name in FROZEN.keys() & changes:
-        raise held_error(stimulus.name, studies, f"its {FROZEN[name]} cannot change")
+def _describe_surprises(arrival: Arrival, stimulus: Stimulus) -> Iterator[str]:
+    if not stimulus.pk:
+        if stimulus.name != arrival.name:
+            yield f"The set already has another clip named {arrival.name}, so the new one is {stimulus.name}."
+        return
+    if stimulus.is_fake != arrival.entry.is_fake:
+        yield f"{stimulus} was labelled {stimulus.label}. Its label has been changed."
+    if stimulus.source and arrival.problem:
+        yield f"{stimulus} keeps the video that it already has, as no usable file came for it."
+    elif stimulus.status == Stimulus.Status.READY and arrival.sha256 != stimulus.source_sha256:
+        yield f"The file of {stimulus} has changed, so its renditions and predictions were discarded."
 
 
-def _drop_outdated(stimulus: Stimulus, changes: dict[str, Any], tell: Tell) -> None:
-    if "original_file" in changes:
-        changes["original"] = None
-    if "is_fake" in changes:
-        tell(f"{stimulus} was labelled {stimulus.label}. Its label has been changed.")
-        stimulus.predictions.filter(model__is_simulated=True).delete()
-    if "source_sha256" in changes and stimulus.status == Stimulus.Status.READY:
-        tell(f"The file of {stimulus} has changed, so its renditions and predictions were discarded.")
-        stimulus.predictions.all().delete()
-    if "source_sha256" in changes:
-        discard_renditions(Stimulus.objects.filter(pk=stimulus.pk))
+def _needs_copy(arrival: Arrival, stimulus: Stimulus) -> bool:
+    """A failed clip is copied afresh, in case its stored copy was the trouble."""
+    is_stored = arrival.sha256 == stimulus.source_sha256 and stimulus.status != Stimulus.Status.FAILED
+    return bool(arrival.sha256) and not is_stored

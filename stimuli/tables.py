@@ -13,7 +13,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -114,6 +114,8 @@ def _read_workbook(content: bytes, expected: Collection[str]) -> pd.DataFrame:
     from openpyxl import load_workbook
 
     try:
+        if sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()) > MAX_BYTES:
+            raise InputError(f"It unpacks to more than the limit of {MAX_BYTES // 2**20} MB.")
         sheets = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
         for sheet in sheets:
             sheet.reset_dimensions()  # Some programs record them wrongly.

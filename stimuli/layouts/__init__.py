@@ -4,7 +4,7 @@ from pathlib import Path
 
 from stimuli.errors import InputError
 from stimuli.layouts import celebdf, dfdc, faceforensics, folders, manifest
-from stimuli.layouts.entry import Entry, Tell, list_folders
+from stimuli.layouts.entry import Entry, Tell, list_folders, list_tables
 
 LAYOUTS = (
     manifest.read_folder,
@@ -29,8 +29,10 @@ def read_layout(path: Path, tell: Tell) -> list[Entry]:
     for read_folder in LAYOUTS:
         if entries := read_folder(path, tell):
             return entries
+    if tables := list_tables(path):
+        return manifest.read_manifest(tables[0], tell)  # To say what is wrong with it.
     # Unpacking an archive often leaves a folder around everything.
-    if len(inner := list(list_folders(path).values())) == 1:
+    if len(inner := list(list_folders(path).values())) == 1 and not inner[0].is_symlink():
         return read_layout(inner[0], tell)
     raise NoLayout(
         "No labelled videos were found. Give a manifest with the columns file and label, "

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from stimuli.naming import VIDEO_SUFFIXES
+from stimuli.naming import TABLE_SUFFIXES, VIDEO_SUFFIXES
 
 Tell = Callable[[str], None]
 
@@ -28,12 +28,16 @@ class Entry:
 def list_videos(folder: Path) -> list[Path]:
     """The videos in a folder and below it, leaving out hidden ones such as macOS's `._` files."""
     found = []
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder):
         folders[:] = filter(is_visible, folders)
         found += [
             Path(parent, name) for name in names if is_visible(name) and name.lower().endswith(VIDEO_SUFFIXES)
         ]
     return sorted(found, key=str)
+
+
+def list_tables(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES and is_visible(path.name))
 
 
 def list_folders(folder: Path) -> dict[str, Path]:

@@ -10,23 +10,18 @@ from typing import Any
 import pandas as pd
 
 from stimuli.errors import InputError
-from stimuli.layouts.entry import Entry, Tell, is_visible, list_videos
+from stimuli.layouts.entry import Entry, Tell, list_tables, list_videos
 from stimuli.models import Role
 from stimuli.naming import Finder, split_path
 from stimuli.tables import MISSING, parse_flags, parse_numbers, read_table, require_columns
 
 COLUMNS = ("file", "label", "original", "group", "role")
 OTHER_NAMES = {"filename": "file", "file_name": "file"}
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 MAX_GROUP_LENGTH = 100
 
 
 def read_folder(folder: Path, tell: Tell) -> list[Entry]:
-    tables = [
-        path
-        for path in sorted(folder.iterdir())
-        if path.suffix.lower() in TABLE_SUFFIXES and is_visible(path.name)
-    ]
+    tables = list_tables(folder)
     named = [path for path in tables if "manifest" in path.stem.lower()]
     manifests = named or [path for path in tables if _looks_like_manifest(path)]
     if len(manifests) > 1:

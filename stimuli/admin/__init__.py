@@ -1,0 +1,3 @@
+from stimuli.admin import sets
+
+__all__ = ["sets"]

@@ -1,0 +1,23 @@
+"""How far a set's work has come."""
+
+from collections import Counter
+
+from django.db.models import Case, QuerySet, Value, When
+
+from stimuli.models import Job, Stimulus
+
+
+def with_stage(stimuli: QuerySet[Stimulus]) -> QuerySet[Stimulus]:
+    """Add `stage`: ready, failed, rendering or waiting. A job that was given up never told its stimulus."""
+    return stimuli.annotate(
+        stage=Case(
+            When(status=Stimulus.Status.READY, then=Value("ready")),
+            When(job__status=Job.Status.RUNNING, then=Value("rendering")),
+            When(job__status=Job.Status.WAITING, then=Value("waiting")),
+            default=Value("failed"),
+        )
+    )
+
+
+def count_stages(stimuli: QuerySet[Stimulus]) -> Counter[str]:
+    return Counter(with_stage(stimuli).values_list("stage", flat=True))  # type: ignore[misc]
