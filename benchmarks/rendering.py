@@ -162,7 +162,7 @@ def main() -> None:
     for name, cost in (("four ffmpeg runs", baseline), ("import_stimuli", ours)):
         print(f"{name:17} {cost.cpu_s:6.1f} s CPU {cost.wall_s:6.1f} s wall {cost.peak_mb:5.0f} MB at most")
     print(
-        f"{baseline.cpu_s / ours.cpu_s:.2f}× as fast in CPU time, {baseline.wall_s / ours.wall_s:.2f}× in wall"
+        f"{baseline.cpu_s / ours.cpu_s:.2f}× in CPU time, {baseline.wall_s / ours.wall_s:.2f}× in wall time"
     )
 
 

@@ -121,6 +121,7 @@ if bucket := env.str("DETECTFAKES_S3_BUCKET", ""):
     for alias, folder in (("default", "private"), ("videos", "videos")):
         options = {"bucket_name": bucket, "location": folder, "file_overwrite": False}
         STORAGES[alias] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FFMPEG_BINARY = env.str("DETECTFAKES_FFMPEG", "")
 
 # Jobs

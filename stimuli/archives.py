@@ -21,7 +21,11 @@ def unpack(archive: Path, name: str, folder: Path) -> None:
         with ZipFile(archive) as opened:
             members = _choose_members(opened.infolist(), name)
             tops = {parts[0] if len(parts) > 1 else "" for parts in members}
-            root = folder if len(tops) == 1 and "" not in tops else folder / (Path(name).stem.strip(".") or "zip")
+            root = (
+                folder
+                if len(tops) == 1 and "" not in tops
+                else folder / (Path(name).stem.strip(".") or "zip")
+            )
             for parts, member in members.items():
                 root.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
                 with opened.open(member) as content, root.joinpath(*parts).open("xb") as copy:
@@ -35,7 +39,9 @@ def unpack(archive: Path, name: str, folder: Path) -> None:
 def _choose_members(everything: list[ZipInfo], name: str) -> dict[tuple[str, ...], ZipInfo]:
     # Reading stops at a member's declared size, so these sizes can be trusted.
     if len(everything) > MAX_MEMBERS or sum(member.file_size for member in everything) > MAX_UPLOAD_BYTES:
-        raise InputError(f"{name} is past the limit of {MAX_MEMBERS:,} files or {MAX_UPLOAD_BYTES // 2**30} GB.")
+        raise InputError(
+            f"{name} is past the limit of {MAX_MEMBERS:,} files or {MAX_UPLOAD_BYTES // 2**30} GB."
+        )
     members = {}
     for member in everything:
         path = PureWindowsPath(member.filename)  # Which splits at either kind of slash.

@@ -12,12 +12,12 @@ from stimuli.editing import apply_changes
 from stimuli.errors import InputError
 from stimuli.families import link_families
 from stimuli.files import Save, delete_on_commit, make_name, saving
-from stimuli.holds import find_holders, held_error, lock_set
+from stimuli.holds import find_holders, lock_set
 from stimuli.layouts import read_layout
 from stimuli.layouts.entry import Entry, Tell
 from stimuli.models import Job, Stimulus, StimulusSet
 from stimuli.naming import name_clips
-from stimuli.queueing import change_recipe, check_set, discard_renditions, queue_missing
+from stimuli.queueing import change_recipe, check_set, queue_missing
 from stimuli.sampling import sample_entries
 
 
@@ -60,7 +60,9 @@ def import_entries(
         with transaction.atomic():
             jobs = change_recipe(stimulus_set, **recipe)
             recorded, remarks = _record_all(lock_set(stimulus_set), arrivals, copies)
-            jobs += queue_missing(each for each in stimulus_set.stimuli.select_related("job") if each.pk in recorded)
+            jobs += queue_missing(
+                each for each in stimulus_set.stimuli.select_related("job") if each.pk in recorded
+            )
     for remark in remarks:
         tell(remark)
     return list(dict.fromkeys(jobs))
@@ -74,7 +76,9 @@ def _copy_new_files(matches: list[tuple[Arrival, Stimulus]], save: Save) -> dict
     return copies
 
 
-def _record_all(stimulus_set: StimulusSet, arrivals: list[Arrival], copies: dict[Path, str]) -> tuple[set[int], list[str]]:
+def _record_all(
+    stimulus_set: StimulusSet, arrivals: list[Arrival], copies: dict[Path, str]
+) -> tuple[set[int], list[str]]:
     matches = match(arrivals, list(stimulus_set.stimuli.all()))
     remarks = [remark for pair in matches for remark in _describe_surprises(*pair)]
     holders = find_holders(stimulus_set.stimuli.all())

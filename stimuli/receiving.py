@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 
 from stimuli.archives import unpack
 from stimuli.errors import InputError
@@ -21,7 +21,9 @@ def import_clips(upload: Upload, label: str) -> None:
     with _laid_out(upload) as folder:
         entries = _list_entries(folder, label, upload.remarks.append)
         if unlisted := sorted(set(list_videos(folder)) - {entry.path for entry in entries}):
-            upload.remarks.append(f"Passed over for lack of a label: {len(unlisted)}, such as {unlisted[0].name}.")
+            upload.remarks.append(
+                f"Passed over for lack of a label: {len(unlisted)}, such as {unlisted[0].name}."
+            )
         names = name_clips([entry.path for entry in entries])
         jobs = import_entries(upload.set, entries, names, upload.remarks.append, within=folder)
         upload.remarks.append(f"Clips listed: {len(entries)}. Queued for rendering: {len(jobs)}.")
@@ -34,14 +36,16 @@ def import_prediction_file(upload: Upload, model_name: str) -> None:
 
 @contextmanager
 def _laid_out(upload: Upload) -> Iterator[Path]:
-    """The stored files go once they are imported or refused. After any other failure they are still needed."""
+    """The stored files go once they are imported or refused."""
     with scratch_folder() as scratch:
         (folder := scratch / f"upload{upload.pk}").mkdir()
         try:
             for name, stored in upload.files.items():
                 _fetch(name, stored, folder)
             yield folder
-        except InputError:
+        except DatabaseError:
+            raise  # The job will be tried again.
+        except Exception:
             _finish(upload)
             raise
     _finish(upload)
@@ -68,7 +72,9 @@ def _list_entries(folder: Path, label: str, tell: Tell) -> list[Entry]:
         if not (videos := list_videos(folder)):
             raise InputError("It holds no MP4, MOV, MKV, WebM or AVI file.") from None
         if not label:
-            raise InputError("Nothing labels these clips. Send them with a manifest, or choose a label.") from None
+            raise InputError(
+                "Nothing labels these clips. Send them with a manifest, or choose a label."
+            ) from None
         return [Entry(path, label == "fake") for path in videos]
     if label and any(entry.is_fake != (label == "fake") for entry in entries):
         raise InputError(f"You chose the label {label}, but the upload's manifest or folders say otherwise.")

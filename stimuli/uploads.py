@@ -14,7 +14,9 @@ from stimuli.models import StimulusSet, Upload
 MAX_UPLOAD_BYTES = 20 * 2**30
 
 
-def receive_upload(stimulus_set: StimulusSet, files: Sequence[UploadedFile], task: Task, **arguments: Any) -> Upload:
+def receive_upload(
+    stimulus_set: StimulusSet, files: Sequence[UploadedFile], task: Task, **arguments: Any
+) -> Upload:
     with saving("default") as save:
         stored = {file.name: save(make_name("uploads"), file) for file in files}
         title = files[0].name if len(files) == 1 else f"{len(files)} files"

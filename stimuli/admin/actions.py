@@ -32,7 +32,7 @@ class Action:
 
 
 def upload_clips(stimulus_set: StimulusSet, values: dict[str, Any]) -> str:
-    receive_upload(stimulus_set, values["files"], tasks.import_clips, label=values["label"])
+    receive_upload(stimulus_set, values["clips"], tasks.import_clips, label=values["label"])
     return "The upload has arrived. Its clips will appear below."
 
 
@@ -56,7 +56,10 @@ def save_settings(stimulus_set: StimulusSet, values: dict[str, Any]) -> str:
 
 
 def _settings_options(request: HttpRequest, stimulus_set: StimulusSet) -> dict[str, Any]:
-    return {"instance": stimulus_set, "may_share": request.user.is_superuser or request.user == stimulus_set.owner}
+    return {
+        "instance": stimulus_set,
+        "may_share": request.user.is_superuser or request.user == stimulus_set.owner,
+    }
 
 
 ACTIONS = {

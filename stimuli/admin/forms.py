@@ -28,15 +28,20 @@ class FilesField(forms.FileField):
         if count > 1:
             raise forms.ValidationError(f"Two files are named {name}. Send their folders as a zip.")
         if sum(file.size for file in files) > MAX_UPLOAD_BYTES:
-            raise forms.ValidationError(f"That is past the limit of {MAX_UPLOAD_BYTES // 2**30} GB an upload.")
+            raise forms.ValidationError(
+                f"That is past the limit of {MAX_UPLOAD_BYTES // 2**30} GB an upload."
+            )
         return files
 
 
 class ClipsForm(forms.Form):
-    files = FilesField(
+    clips = FilesField(
+        label="Files",
         allow_empty_file=True,
         max_length=200,
-        widget=FilesInput({"accept": ",".join(CLIP_SUFFIXES), "data-max-files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}),
+        widget=FilesInput(
+            {"accept": ",".join(CLIP_SUFFIXES), "data-max-files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        ),
         help_text=(
             "Videos or a zip, with a manifest if you have one: a CSV or XLSX file with the columns file and "
             "label, and optionally original, group and role. A zip may instead hold real/ and fake/ folders, "
@@ -54,7 +59,7 @@ class ClipsForm(forms.Form):
 
 
 class NewSetForm(ClipsForm, forms.ModelForm):
-    field_order = ["name", "files", "label"]
+    field_order = ["name", "clips", "label"]
 
     class Meta:
         model = StimulusSet
@@ -78,12 +83,17 @@ class SettingsForm(forms.ModelForm):
 
 class StimulusForm(forms.Form):
     is_fake = forms.TypedChoiceField(
-        label="Label", choices=[(False, "Real"), (True, "Fake")], coerce="True".__eq__, widget=forms.RadioSelect
+        label="Label",
+        choices=[(False, "Real"), (True, "Fake")],
+        coerce="True".__eq__,
+        widget=forms.RadioSelect,
     )
     original_file = forms.CharField(
         label="Original", required=False, help_text="For a fake, the name of the clip that it was made from."
     )
-    role = forms.ChoiceField(choices=Role.choices, help_text="A check video tests attention; an example teaches.")
+    role = forms.ChoiceField(
+        choices=Role.choices, help_text="A check video tests attention; an example teaches."
+    )
     group = forms.CharField(max_length=100, required=False, help_text="A group is reported apart.")
 
 

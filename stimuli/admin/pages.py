@@ -41,13 +41,17 @@ def create_set(request: HttpRequest) -> HttpResponse:
 
 
 def review_set(request: HttpRequest, pk: str) -> HttpResponse:
-    stimulus_set = _open_set(request, pk, [] if request.user.has_perm(CHANGE_SET) else ["stimuli.view_stimulusset"])
+    stimulus_set = _open_set(
+        request, pk, [] if request.user.has_perm(CHANGE_SET) else ["stimuli.view_stimulusset"]
+    )
     return _show(
         request,
         "review",
         title=stimulus_set.name,
         original=stimulus_set,
-        actions={name: each.title for name, each in ACTIONS.items() if request.user.has_perms(each.permissions)},
+        actions={
+            name: each.title for name, each in ACTIONS.items() if request.user.has_perms(each.permissions)
+        },
         may_change=request.user.has_perms(CHANGE_CLIPS),
         **describe_set(request, stimulus_set),
     )
@@ -103,7 +107,9 @@ def delete_clip(request: HttpRequest, pk: str, clip: int) -> HttpResponse:
         return _return_to(stimulus_set, request, f"Deleted {stimulus}.")
 
     page = {"title": f"Delete {stimulus}?", "button": "Delete", "original": stimulus_set}
-    return _run_form(request, forms.Form, {}, delete, warning="Its video and predictions go too, for good.", **page)
+    return _run_form(
+        request, forms.Form, {}, delete, warning="Its video and predictions go too, for good.", **page
+    )
 
 
 def _open_set(request: HttpRequest, pk: str, permissions: Iterable[str]) -> StimulusSet:
@@ -125,7 +131,11 @@ def _run_form(
     submit: Callable[[forms.BaseForm], HttpResponse],
     **page: Any,
 ) -> HttpResponse:
-    form = form_class(request.POST, request.FILES, **options) if request.method == "POST" else form_class(**options)
+    form = (
+        form_class(request.POST, request.FILES, **options)
+        if request.method == "POST"
+        else form_class(**options)
+    )
     if form.is_valid():
         try:
             return submit(form)
@@ -139,9 +149,13 @@ def _show(request: HttpRequest, template: str, **page: Any) -> HttpResponse:
     return render(request, f"admin/sets/{template}.html", context)
 
 
-def _return_to(stimulus_set: StimulusSet, request: HttpRequest, message: str = "", anchor: str = "") -> HttpResponse:
+def _return_to(
+    stimulus_set: StimulusSet, request: HttpRequest, message: str = "", anchor: str = ""
+) -> HttpResponse:
     """Go back to the review page, with the filter and page that it had."""
     if message:
         messages.success(request, message)
-    page = reverse("admin:stimuli_stimulusset_change", args=[stimulus_set.pk], query=request.GET, fragment=anchor or None)
+    page = reverse(
+        "admin:stimuli_stimulusset_change", args=[stimulus_set.pk], query=request.GET, fragment=anchor or None
+    )
     return redirect(page)

@@ -40,9 +40,17 @@ def describe_set(request: HttpRequest, stimulus_set: StimulusSet) -> dict[str, A
 
 def _list_clips(request: HttpRequest, stimulus_set: StimulusSet) -> dict[str, Any]:
     shown = request.GET.get("show", "All")
-    stimuli = with_stage(stimulus_set.stimuli.filter(name__icontains=request.GET.get("q", "").replace("\0", "")))
-    listed = stimuli.filter(FILTERS.get(shown, Q())).select_related("job", "original").prefetch_related("renditions")
-    page = Paginator(listed.order_by("family", "is_fake", "name"), CLIPS_A_PAGE).get_page(request.GET.get("page"))
+    stimuli = with_stage(
+        stimulus_set.stimuli.filter(name__icontains=request.GET.get("q", "").replace("\0", ""))
+    )
+    listed = (
+        stimuli.filter(FILTERS.get(shown, Q()))
+        .select_related("job", "original")
+        .prefetch_related("renditions")
+    )
+    page = Paginator(listed.order_by("family", "is_fake", "name"), CLIPS_A_PAGE).get_page(
+        request.GET.get("page")
+    )
     holders = find_holders(Stimulus.objects.filter(pk__in=[stimulus.pk for stimulus in page]))
     return {
         "filters": {name: stimuli.filter(condition).count() for name, condition in FILTERS.items()},

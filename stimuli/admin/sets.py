@@ -20,19 +20,28 @@ class StimulusSetAdmin(ModelAdmin):
     actions = ["simulate_advisor"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[StimulusSet]:
-        return StimulusSet.visible_to(request.user).annotate(
-            real_count=Count("stimuli", filter=Q(stimuli__is_fake=False)),
-            fake_count=Count("stimuli", filter=Q(stimuli__is_fake=True)),
-            ready_count=Count("stimuli", filter=Q(stimuli__status=Stimulus.Status.READY)),
-        ).order_by(*self.ordering)
+        return (
+            StimulusSet.visible_to(request.user)
+            .annotate(
+                real_count=Count("stimuli", filter=Q(stimuli__is_fake=False)),
+                fake_count=Count("stimuli", filter=Q(stimuli__is_fake=True)),
+                ready_count=Count("stimuli", filter=Q(stimuli__status=Stimulus.Status.READY)),
+            )
+            .order_by(*self.ordering)
+        )
 
     def get_urls(self) -> list[URLPattern]:
         def route(address: str, view: Any, label: str, **arguments: str) -> URLPattern:
-            return path(f"<pk>/{address}/", self.admin_site.admin_view(view), arguments, f"stimuli_set_{label}")
+            return path(
+                f"<pk>/{address}/", self.admin_site.admin_view(view), arguments, f"stimuli_set_{label}"
+            )
 
         return [
             *(route(name, pages.act_on_set, name, name=name) for name in ACTIONS),
-            *(route(f"clips/<int:clip>/{name}", pages.press_button, name, name=name) for name in pages.BUTTONS),
+            *(
+                route(f"clips/<int:clip>/{name}", pages.press_button, name, name=name)
+                for name in pages.BUTTONS
+            ),
             route("clips/<int:clip>/edit", pages.edit_clip, "edit_clip"),
             route("clips/<int:clip>/delete", pages.delete_clip, "delete_clip"),
             route("retry", pages.press_button, "retry_failed", name="retry"),

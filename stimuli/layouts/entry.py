@@ -37,7 +37,9 @@ def list_videos(folder: Path) -> list[Path]:
 
 
 def list_tables(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES and is_visible(path.name))
+    return sorted(
+        path for path in folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES and is_visible(path.name)
+    )
 
 
 def list_folders(folder: Path) -> dict[str, Path]:

@@ -11,14 +11,15 @@ BELOW_EYES = 0.11  # In face heights
 def misalign(frame: Frame, faces: Sequence[Face]) -> Frame:
     """Split the picture just under the eyes, and slide the lower part half a face's width to the right."""
     split = frame.copy()
-    for face in faces:
+    # From the right, so that each person's part slides over what their neighbour's has left behind.
+    for face in sorted(faces, key=lambda face: -face.x):
         left, right = _own_columns(face, faces, frame.width)
         top = max(face.left_eye_y, face.right_eye_y) + BELOW_EYES * face.height
         # Whole chroma samples, so that colour and brightness are cut in the same place.
         edges = [max(round(value / 2) * 2, 0) for value in (top, left, right, face.width / 2)]
         for plane, step, black in zip(split, SUBSAMPLING, BLACK, strict=True):
             row, start, end, shift = (edge // step for edge in edges)
-            _slide(plane[row:, start:end], shift, black)
+            _slide(plane[row:], start, end, shift, black)
     return split
 
 
@@ -29,6 +30,8 @@ def _own_columns(face: Face, faces: Sequence[Face], width: int) -> tuple[float, 
     return left, min((border for border in borders if border > face.x), default=width)
 
 
-def _slide(part: np.ndarray, shift: int, black: int) -> None:
-    part[:, shift:] = part[:, : max(part.shape[1] - shift, 0)]
-    part[:, :shift] = black
+def _slide(rows: np.ndarray, start: int, end: int, shift: int, black: int) -> None:
+    moved = rows[:, start + shift : end + shift]
+    moved[:] = rows[:, start : start + moved.shape[1]]
+    if not start:
+        rows[:, :shift] = black
