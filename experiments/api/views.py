@@ -7,18 +7,20 @@ from django.db import DatabaseError, InterfaceError
 from django.shortcuts import get_object_or_404
 from django.utils import translation
 from rest_framework.exceptions import NotAuthenticated
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from experiments.api.guards import EnrolmentThrottle
 from experiments.api.serializers import FIGURES, AnswerRequest, EnrolmentRequest, ExitRequest
-from experiments.models import Participant, Study
+from experiments.models import Study
 from experiments.runs.admission import Refused, recognise
 from experiments.runs.answering import Conflict, store_answer
 from experiments.runs.enrolment import enrol
 from experiments.runs.leaving import leave
 from experiments.runs.presenting import present_step
+from experiments.runs.queries import read_participant
 from experiments.runs.results import make_exit
 from experiments.runs.run import Run
 from experiments.vocabulary import Cohort, Status
@@ -32,6 +34,10 @@ class ParticipantView(APIView):
     @property
     def default_response_headers(self) -> dict[str, str]:
         return {"Allow": ", ".join(self.allowed_methods), "Cache-Control": "no-store"}
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[JSONRenderer, str]:
+        """There is only JSON, so reading the Accept header would be wasted time."""
+        return JSONRenderer(), JSONRenderer.media_type
 
     def get_authenticate_header(self, request: Request) -> str:
         return "Bearer"
@@ -48,11 +54,8 @@ class ParticipantView(APIView):
 
     def find_run(self) -> Run:
         scheme, _, token = self.request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        try:
-            if scheme.lower() == "bearer" and token.isprintable():
-                return Run(Participant.objects.get(token=token))
-        except Participant.DoesNotExist:
-            pass
+        if scheme.lower() == "bearer" and token.isprintable() and (person := read_participant(token)):
+            return Run(person)
         raise NotAuthenticated("Send the token from enrolment as Authorization: Bearer <token>.")
 
 

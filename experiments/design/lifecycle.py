@@ -10,6 +10,7 @@ from experiments.design.protocols import store_protocol
 from experiments.models import Answer, Participant, Protocol, Study, Tally
 from experiments.vocabulary import REAL_COHORTS
 from stimuli.errors import InputError
+from stimuli.holds import lock_set
 from stimuli.models import Hold, Prediction, Rendition
 
 
@@ -19,6 +20,7 @@ def open_study(study: Study) -> None:
     lock_study(study)
     study.refresh_from_db()
     if not study.is_frozen:
+        lock_set(study.set)
         pool = gather_pool(study)
         study.protocol, study.opened_at = _store_complete(study, pool), timezone.now()
         _hold(study, pool)

@@ -1,6 +1,6 @@
 """Storing an answer: once, for good, and before it is acknowledged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from experiments.models import Answer, Participant
 from experiments.runs.places import give_place
+from experiments.runs.queries import insert_answer, save_progress
 from experiments.runs.run import ASSIGNMENT_FIELDS, PROGRESS_FIELDS, Run
 
 
@@ -34,18 +35,12 @@ def reload(run: Run) -> Run:
     return Run(Participant.objects.get(pk=run.participant.pk))
 
 
-def save_progress(person: Participant, from_step: int, fields: Sequence[str] = PROGRESS_FIELDS) -> bool:
-    """Write the fields, unless another request has moved or ended the run since it was read."""
-    unmoved = Participant.objects.filter(pk=person.pk, step=from_step, has_ended=False)
-    return bool(unmoved.update(**{name: getattr(person, name) for name in fields}))
-
-
 def _commit(run: Run, answer: Answer) -> bool:
     with transaction.atomic():
         # The update comes first: its row lock decides between requests that arrive together.
-        if not save_progress(run.participant, answer.step):
+        if not save_progress(run.participant, answer.step, PROGRESS_FIELDS):
             return False
-        answer.save(force_insert=True)
+        insert_answer(answer)
         if run.awaits_assignment:
             give_place(run)
             save_progress(run.participant, run.participant.step, (*PROGRESS_FIELDS, *ASSIGNMENT_FIELDS))

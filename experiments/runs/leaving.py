@@ -8,8 +8,9 @@ from django.dispatch import Signal
 
 from experiments.models import Answer, CrowdSummary, Participant
 from experiments.models.participants import make_token
-from experiments.runs.answering import Conflict, reload, save_progress
-from experiments.runs.run import Run
+from experiments.runs.answering import Conflict, reload
+from experiments.runs.queries import save_progress
+from experiments.runs.run import PROGRESS_FIELDS, Run
 from experiments.vocabulary import REAL_COHORTS, Cohort, Status
 
 # Sent with `study`, inside the erasing transaction. Whatever keeps copies of answers must drop them.
@@ -24,7 +25,7 @@ def leave(run: Run, reason: str) -> Run:
         if reason == "finish" and run.participant.treated_as == Cohort.RECRUITED:
             raise Conflict(run, "Recruited participants answer every step, or withdraw.")
         run.end(Status.LEFT if reason == "finish" else Status.INCOMPATIBLE)
-        if not save_progress(run.participant, run.participant.step):
+        if not save_progress(run.participant, run.participant.step, PROGRESS_FIELDS):
             run = reload(run)
     return run
 

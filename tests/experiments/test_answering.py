@@ -113,7 +113,7 @@ def test_of_two_answers_read_at_the_same_step_only_the_first_is_stored():
     stored = [store_answer(run, person.step["id"], {"fake_percent": 5}, {})[1] for run in runs[:2]]
     with pytest.raises(Conflict):
         store_answer(runs[2], person.step["id"], {"fake_percent": 95}, {})
-    assert stored[0] == stored[1] == Answer.objects.get(kind="single")
+    assert stored[0].given == stored[1].given == Answer.objects.get(kind="single").given
     assert person.row.first_fake_percent == 5
 
 

@@ -1,0 +1,59 @@
+"""The three queries of an answer, as SQL: having the ORM build them took over half of its CPU time."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Field, Model
+
+from experiments.models import Answer, Participant
+
+# Django fetches any of these later, if it is asked for.
+UNREAD = ("identity", "recruiter_params", "consented_at", "last_seen_at")
+READ = tuple(field.attname for field in Participant._meta.concrete_fields if field.name not in UNREAD)
+WRITTEN = tuple(field.attname for field in Answer._meta.concrete_fields if not field.primary_key)
+
+
+def read_participant(token: str) -> Participant | None:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(f"SELECT {_join(READ)} FROM {Participant._meta.db_table} WHERE token = %s", [token])
+        if not (row := cursor.fetchone()):
+            return None
+    person = Participant.from_db(DEFAULT_DB_ALIAS, READ, row)
+    person.arms, person.plan = json.loads(person.arms), json.loads(person.plan)
+    return person
+
+
+def save_progress(person: Participant, from_step: int, names: tuple[str, ...]) -> bool:
+    """Write the named fields, unless another request has moved or ended the run since it was read."""
+    changes = _join(names, " = %s")
+    statement = (
+        f"UPDATE {Participant._meta.db_table} SET {changes} WHERE id = %s AND step = %s AND NOT has_ended"
+    )
+    return bool(_write(statement, person, names, person.pk, from_step))
+
+
+def insert_answer(answer: Answer) -> None:
+    marks = ", ".join(["%s"] * len(WRITTEN))
+    _write(f"INSERT INTO {Answer._meta.db_table} ({_join(WRITTEN)}) VALUES ({marks})", answer, WRITTEN)
+
+
+def _write(statement: str, row: Model, names: tuple[str, ...], *conditions: int) -> int:
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields = _list_fields(type(row), names)
+    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [*values, *conditions])
+        return cursor.rowcount
+
+
+@cache
+def _join(columns: tuple[str, ...], suffix: str = "") -> str:
+    return ", ".join(f'"{column}"{suffix}' for column in columns)
+
+
+@cache
+def _list_fields(model: Any, names: tuple[str, ...]) -> Sequence[Field]:
+    return [model._meta.get_field(name) for name in names]
