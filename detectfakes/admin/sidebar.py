@@ -15,7 +15,6 @@ ICONS = {
     "Study": "science",
     "Participant": "groups",
     "Answer": "checklist",
-    "Export": "download",
     "User": "person",
     "Group": "badge",
 }

@@ -17,7 +17,7 @@ ROLE_HELP = (
     "Researchers upload clips and run studies. Analysts only read, and see no recruiter ids or free text. "
     "Both see only the studies and sets that they own or were added to."
 )
-ROLE_FIELDS = ("Role", {"fields": ("groups", "is_superuser")})
+ROLE_FIELDS: Any = ("Role", {"fields": ("groups", "is_superuser")})
 
 admin.site.unregister([User, Group])
 

@@ -33,12 +33,28 @@ class StudyForm(forms.ModelForm):
         model = Study
         fields = PLAIN_FIELDS
 
+    def __init__(self, *args: Any, editor: Any = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if editor:
+            limit_choices(self, self.instance, editor)
+
     def clean(self) -> None:
         super().clean()
         if self.cleaned_data.get("recruiter") == "other" and not self.cleaned_data.get("id_parameter"):
             self.add_error("id_parameter", "Say what the recruiter calls the id in its links.")
         for name in ("consent", "debrief"):
             self.cleaned_data[name] = self.cleaned_data.get(name, "").replace("\r\n", "\n")
+
+
+def limit_choices(form: Any, study: Study, editor: Any) -> None:
+    """Offer only the sets and studies that the editor may see, besides those that the study already names."""
+    if "set" in form.fields:
+        own = StimulusSet.objects.filter(pk=study.set_id)
+        form.fields["set"].queryset = (StimulusSet.visible_to(editor) | own).order_by("name")
+    if "shuts_out" in form.fields:
+        named = Study.objects.filter(pk__in=study.shuts_out.values("pk") if study.pk else [])
+        others = (Study.visible_to(editor) | named).exclude(pk=study.pk)
+        form.fields["shuts_out"].queryset = others.order_by("slug")
 
 
 def describe_study(study: Study) -> dict[str, Any]:
@@ -52,13 +68,18 @@ def describe_study(study: Study) -> dict[str, Any]:
 
 
 @transaction.atomic
-def save_study(values: Mapping[str, Any], study: Study | None = None, owner: Any = None) -> Study:
-    """Make a new draft from the values, or change those of a study's settings that they name."""
+def save_study(
+    values: Mapping[str, Any], study: Study | None = None, owner: Any = None, editor: Any = None
+) -> Study:
+    """Make a new draft from the values, or change those of a study's settings that they name.
+
+    With an `editor`, the values can name only the sets and studies that this user may see.
+    """
     target = lock_study(study) if study else Study(owner=owner)
     before = describe_study(target) if study else {}
     plain = before | read_mapping(values, "The study")
     structure = clean_structure(plain.pop("factors", []), plain.pop("steps", []))
-    cleaned = clean_with(StudyForm, plain, "The study", instance=target)
+    cleaned = clean_with(StudyForm, plain, "The study", instance=target, editor=editor)
     target.factors, target.steps = structure
     target.save()
     target.shuts_out.set(cleaned["shuts_out"])
@@ -73,8 +94,8 @@ def save_study(values: Mapping[str, Any], study: Study | None = None, owner: Any
     return target
 
 
-def copy_study(study: Study, slug: str, owner: Any = None) -> Study:
+def copy_study(study: Study, slug: str, owner: Any = None, **changes: Any) -> Study:
     """A draft with the same design. It gets its own seed, and its recruiter will issue new codes."""
     own = ("seed", "exit_finished", "exit_declined", "exit_incompatible")
     values = {name: value for name, value in describe_study(study).items() if name not in own}
-    return save_study(values | {"slug": slug}, owner=owner)
+    return save_study(values | changes | {"slug": slug}, owner=owner)

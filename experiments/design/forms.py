@@ -17,6 +17,7 @@ AUDIENCES = [
     (Cohort.RECRUITED.value, "Recruited people"),
     (Cohort.ORGANIC.value, "Organic visitors"),
 ]
+AS_IN_TRIALS = "As in the trials step"
 # The trial options that may differ by arm.
 ARM_OPTIONS = (
     *("reveal", "model", "feedback", "shows_crowd", "wrong_answer_message"),
@@ -48,7 +49,7 @@ def make_step_form(kind: str, factors: Sequence[Options]) -> type[forms.Form]:
         fields["cohort"] = forms.ChoiceField(label="Shown to", choices=AUDIENCES, initial=EVERYONE)
         fields["arms"] = forms.MultipleChoiceField(
             label="Only in these arms",
-            choices=[(arm, arm) for arm in arms],
+            choices=[(arm, arm.replace("=", ": ")) for arm in arms],
             required=False,
             widget=forms.CheckboxSelectMultiple,
             help_text="With none ticked, every arm sees it.",
@@ -65,9 +66,11 @@ def make_step_form(kind: str, factors: Sequence[Options]) -> type[forms.Form]:
 
 def _make_optional(field: forms.Field) -> forms.Field:
     if isinstance(field, forms.BooleanField):
-        return forms.NullBooleanField(label=field.label, required=False)
+        widget = forms.NullBooleanSelect()
+        widget.choices = [("unknown", AS_IN_TRIALS), ("true", "Yes"), ("false", "No")]
+        return forms.NullBooleanField(label=field.label, required=False, widget=widget)
     optional = deepcopy(field)
     optional.required, optional.initial = False, None
     if isinstance(optional, forms.ChoiceField):
-        optional.choices = [("", "As in the trials step"), *optional.choices]  # type: ignore[misc]
+        optional.choices = [("", AS_IN_TRIALS), *optional.choices]  # type: ignore[misc]
     return optional

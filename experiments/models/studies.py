@@ -6,6 +6,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from experiments.recruiters import RECRUITERS
+from experiments.vocabulary import Cohort
 from stimuli.errors import InputError
 from stimuli.models import Owned, StimulusSet
 
@@ -130,6 +131,11 @@ class Study(Owned):
     @property
     def is_frozen(self) -> bool:
         return self.protocol_id is not None
+
+    @property
+    def admitted_cohorts(self) -> list[str]:
+        admits = {Cohort.RECRUITED.value: self.recruiter, Cohort.ORGANIC.value: self.admits_organic}
+        return [cohort for cohort, is_admitted in admits.items() if is_admitted]
 
 
 class CrowdSummary(models.Model):

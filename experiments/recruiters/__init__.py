@@ -12,6 +12,7 @@ RECRUITERS = {
         kept_parameters=("STUDY_ID", "SESSION_ID"),
         usual_id="[0-9a-f]{24}",
         code_link="https://app.prolific.com/submissions/complete?cc=",
+        directions="Paste it as the study's URL, and have Prolific record ids by URL parameters.",
     ),
     "sona": Recruiter(
         "SONA",
@@ -20,11 +21,18 @@ RECRUITERS = {
         usual_id="[0-9]+",
         # SONA shows its credit link with XXXX where the code belongs.
         id_markers=("{id}", "%SURVEY_CODE%", "XXXX"),
+        credits_by_id=True,
+        directions="Paste it as the study's URL. SONA then shows a client-side completion URL to enter here.",
     ),
     "connect": Recruiter(
-        "CloudResearch Connect", id_parameter="participantId", kept_parameters=("assignmentId", "projectId")
+        "CloudResearch Connect",
+        id_parameter="participantId",
+        kept_parameters=("assignmentId", "projectId"),
+        directions="Paste it as the project's URL. Connect adds each person's id to it.",
     ),
-    "other": Recruiter("Another recruiter"),
+    "other": Recruiter(
+        "Another recruiter", directions="Replace [ID] with whatever the recruiter turns into an id."
+    ),
 }
 
 

@@ -18,6 +18,13 @@ class Recruiter:
     # Turns a bare completion code into a link, where the recruiter has one.
     code_link: str = ""
     id_markers: tuple[str, ...] = ("{id}",)
+    # Whether its completion link is useless without the participant's id.
+    credits_by_id: bool = False
+    # For researchers: where the study's link goes, and where the completion code comes from.
+    directions: str = ""
+
+    def make_link(self, study_url: str) -> str:
+        return f"{study_url}?{self.link_query}" if self.link_query else study_url
 
     def find_id(self, params: Mapping[str, str]) -> str:
         values = (

@@ -1,0 +1,5 @@
+"""The researcher's pages. They are thin: every change goes through `design.editing` or `design.lifecycle`."""
+
+from experiments.admin import answers, participants, studies
+
+__all__ = ["answers", "participants", "studies"]

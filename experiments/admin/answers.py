@@ -1,0 +1,58 @@
+"""Answers, to read only."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
+from django.utils.text import Truncator
+
+from experiments.admin.scoping import CohortFilter, ScopedAdmin, StudyFilter
+from experiments.models import Answer, Participant
+from experiments.roles import may_see_personal_data
+
+
+def link_to_participant(person: Participant) -> str:
+    page = reverse("admin:experiments_participant_change", args=[person.pk])
+    return format_html('<a class="df-link" href="{}">{}</a>', page, person)
+
+
+def describe_given(answer: Answer, shows_text: bool) -> str:
+    if answer.skipped:
+        return "Skipped"
+    if "text" in answer.given and not shows_text:
+        return "(free text, hidden from your role)"
+    if answer.fake_percent is not None:
+        return f"{answer.fake_percent}% fake"
+    return ", ".join(map(str, answer.given.values()))
+
+
+@admin.register(Answer)
+class AnswerAdmin(ScopedAdmin):
+    study_path = "participant__study"
+    list_display_links = None
+    show_full_result_count = False
+    list_filter = (StudyFilter, CohortFilter)
+    search_fields = ("participant__code__iexact", "stimulus")
+    ordering = ("-pk",)
+
+    def get_urls(self) -> list[URLPattern]:
+        """A list alone: an answer is read in its place, on its participant's page."""
+        return [url for url in super().get_urls() if (url.name or "").endswith("_changelist")]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Answer]:
+        return super().get_queryset(request).select_related("participant").defer("participant__plan")
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        shows_text = may_see_personal_data(request.user)
+
+        def answer(row: Answer) -> str:
+            return Truncator(describe_given(row, shows_text)).chars(60)
+
+        return ["person", "name", "kind", "position", "stimulus", "transform", answer, "answered_at"]
+
+    @admin.display(description="participant")
+    def person(self, answer: Answer) -> str:
+        return format_html("{} ({})", link_to_participant(answer.participant), answer.participant.cohort)

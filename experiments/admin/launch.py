@@ -1,0 +1,112 @@
+"""The checklist, previews, and opening, pausing and closing a study."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from experiments.admin.pages import Confirmation, StudyPage, find_page
+from experiments.admin.recruiting import describe_links
+from experiments.checklist import Level, find_pool, run_checklist
+from experiments.design.frozen import find_trial_step
+from experiments.design.lifecycle import open_study, stop_admitting
+from experiments.models import Study
+from experiments.runs.previews import make_preview_path
+from experiments.vocabulary import EVERYONE, Cohort
+from stimuli.audit import audit_set
+from stimuli.models import Role
+
+PREVIEWED_AS = {Cohort.RECRUITED.value: "A recruited person", Cohort.ORGANIC.value: "An organic visitor"}
+
+
+class PreviewForm(forms.Form):
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(data)
+        self.factors = study.factors
+        cohorts = [(name, PREVIEWED_AS[name]) for name in study.admitted_cohorts]
+        self.fields["cohort"] = forms.ChoiceField(label="As", choices=cohorts)
+        for factor in self.factors:
+            field = self.fields[f"arm_{factor['name']}"] = forms.ChoiceField(
+                label=f"Arm of {factor['name']}",
+                choices=[("", "By chance"), *((arm["name"], arm["name"]) for arm in factor["arms"])],
+                required=False,
+            )
+            if factor["cohort"] != EVERYONE:
+                field.widget.attrs["data-only-for"] = f"cohort={factor['cohort']}"
+
+    def list_arms(self) -> dict[str, str]:
+        values = self.cleaned_data
+        names = (each["name"] for each in self.factors if each["cohort"] in (EVERYONE, values["cohort"]))
+        return {name: arm for name in names if (arm := values[f"arm_{name}"])}
+
+
+class LaunchPage(StudyPage):
+    template_name = "admin/studies/launch.html"
+    title, tab = "Checklist", "Launch"
+
+    def describe(self) -> dict[str, Any]:
+        pool = find_pool(self.study)
+        findings, clips = run_checklist(self.study, pool), pool.with_role(Role.TRIAL)
+        return describe_links(self.request, self.study) | {
+            "findings": findings,
+            "is_blocked": any(finding.level == Level.BLOCKING for finding in findings),
+            "pool": pool,
+            "confounds": audit_set(self.study.set),
+            "fakes": sum(clip.is_fake for clip in clips),
+            "reals": sum(not clip.is_fake for clip in clips),
+            "trials": find_trial_step(self.study.steps),
+            "form": PreviewForm(self.study),
+        }
+
+
+class Preview(StudyPage):
+    """Stores nothing. A preview begins, as any run does, at consent."""
+
+    permission = "experiments.change_study"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        form = PreviewForm(self.study, request.GET)
+        if not form.is_valid():
+            return redirect(find_page(self.study, "launch"))
+        return redirect(make_preview_path(self.study, form.cleaned_data["cohort"], form.list_arms()))
+
+
+class Open(Confirmation):
+    title, tab, button = "Open the study?", "Launch", "Open the study"
+
+    def explain(self) -> list[str]:
+        if self.study.is_frozen:
+            return ["People will be able to join again."]
+        return [
+            "People will be able to join, and the design will freeze: its steps, wording, factors, clips and "
+            "predictions can then change only in a copy.",
+            "You can still change the recruiting settings, and pause or close the study.",
+        ]
+
+    def describe(self) -> dict[str, Any]:
+        findings = run_checklist(self.study, find_pool(self.study))
+        return {"findings": [finding for finding in findings if finding.level != Level.WARNING]}
+
+    def act(self, form: forms.Form) -> str:
+        open_study(self.study)
+        self.report("Opened the study.")
+        return find_page(self.study, "launch")
+
+
+class Pause(Confirmation):
+    title, tab, button = "Pause the study?", "Launch", "Pause the study"
+    state, done = Study.State.PAUSED, "Paused the study."
+
+    def explain(self) -> list[str]:
+        return ["Nobody new can join until you open it again. People who are already in it may finish."]
+
+    def act(self, form: forms.Form) -> str:
+        stop_admitting(self.study, self.state)
+        self.report(self.done)
+        return find_page(self.study, "launch")
+
+
+class Close(Pause):
+    title, button = "Close the study?", "Close the study"
+    state, done = Study.State.CLOSED, "Closed the study."

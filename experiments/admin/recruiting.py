@@ -1,0 +1,74 @@
+"""Who may join a study, by which link, and how they are sent back and paid."""
+
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest
+
+from experiments.admin.design import SettingsPage
+from experiments.models import Study
+from experiments.models.studies import list_recruiters
+from experiments.recruiters import RECRUITERS, find_recruiter
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+EXITS = ("exit_finished", "exit_declined", "exit_incompatible")
+PAY = ("payment", "bonus_percent", "bonus_top_percent")
+
+
+def list_sources() -> list[tuple[str, Any]]:
+    return [("People recruited through", list_recruiters()), ("", "Anyone with the link")]
+
+
+def describe_links(request: HttpRequest, study: Study) -> dict[str, Any]:
+    """The exact links to hand out."""
+    url = urljoin(settings.SITE_URL or request.build_absolute_uri(), study.get_absolute_url())
+    links = [{"title": "Public link", "url": url, "directions": "Anyone who has it can take part."}]
+    links *= study.admits_organic
+    if recruiter := find_recruiter(study.recruiter, study.id_parameter):
+        title = f"Link for {'your recruiter' if study.recruiter == 'other' else recruiter.title}"
+        links.insert(0, {"title": title, "url": recruiter.make_link(url), "directions": recruiter.directions})
+    return {"links": links, "is_local": urlsplit(url).hostname in LOOPBACK}
+
+
+class RecruitingPage(SettingsPage):
+    template_name = "admin/studies/recruiting.html"
+    title, tab = "Recruiting settings", "Recruiting"
+    next_page = "launch"
+    button = "Save and go to the checklist"
+    names = Study.RECRUITING_FIELDS
+    sections = {
+        "Who may join": ("recruiter", "id_parameter", "admits_organic", "quota", "shuts_out"),
+        "What they are told": ("title", "summary", "contact"),
+        "Sending them back": EXITS,
+        "Payment": PAY,
+    }
+
+    def get_initial(self) -> dict[str, Any]:
+        # Unticked in a public study, so that choosing a recruiter shuts everyone else out by default.
+        return super().get_initial() | {"admits_organic": len(self.study.admitted_cohorts) > 1}
+
+    def get_form(self, form_class: Any = None) -> forms.Form:
+        form = super().get_form()
+        fields: Any = form.fields
+        fields["recruiter"] = forms.ChoiceField(label="Who takes part", choices=list_sources, required=False)
+        fields["admits_organic"].label = "Also admit anyone with the link"
+        fields[
+            "admits_organic"
+        ].help_text = "Anyone who removes the id from a paid link then gets a free look."
+        others = fields["shuts_out"]
+        others.widget = forms.CheckboxSelectMultiple(choices=others.choices)
+        if not others.queryset.exists():
+            del fields["shuts_out"]
+        for name in fields.keys() & {"admits_organic", "shuts_out", *EXITS, *PAY}:
+            fields[name].widget.attrs["data-only-for"] = f"recruiter={','.join(RECRUITERS)}"
+        fields["id_parameter"].widget.attrs["data-only-for"] = "recruiter=other"
+        return form
+
+    def read(self, form: forms.Form) -> dict[str, Any]:
+        values = super().read(form)
+        return values | {"admits_organic": values["admits_organic"] or not values["recruiter"]}
+
+    def describe(self) -> dict[str, Any]:
+        return describe_links(self.request, self.study)

@@ -1,0 +1,64 @@
+"""What only a study's owner may do: choose who else sees it, and delete it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.urls import reverse
+
+from experiments.admin.pages import Confirmation, StudyFormPage, find_page
+from experiments.design.lifecycle import delete_study
+
+
+class OwnersPage(StudyFormPage):
+    @property
+    def is_locked(self) -> bool:
+        user: Any = self.request.user
+        return super().is_locked or not (user.is_superuser or user.pk == self.study.owner_id)
+
+    def form_valid(self, form: Any) -> Any:
+        if self.is_locked:
+            raise PermissionDenied
+        return super().form_valid(form)
+
+
+class SharingPage(OwnersPage):
+    template_name = "admin/studies/sharing.html"
+    title = tab = "Sharing"
+
+    def get_form(self, form_class: Any = None) -> forms.Form:
+        others = User.objects.exclude(pk=self.study.owner_id or 0).filter(is_superuser=False)
+        form = forms.Form(**self.get_form_kwargs())
+        form.fields["members"] = forms.ModelMultipleChoiceField(
+            (self.study.members.all() if self.is_locked else others).order_by("username"),
+            label="Other people who may see it",
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+            initial=self.study.members.all(),
+        )
+        return form
+
+    def act(self, form: forms.Form) -> str:
+        self.study.members.set(form.cleaned_data["members"])
+        names = ", ".join(map(str, form.cleaned_data["members"])) or "nobody else"
+        self.report(f"Shared the study with {names}.")
+        return find_page(self.study, "sharing")
+
+
+class Delete(OwnersPage, Confirmation):
+    title, tab, button = "Delete the study?", "Sharing", "Delete the study"
+    permission = permission_to_post = "experiments.delete_study"
+    is_dangerous = True
+
+    def explain(self) -> list[str]:
+        return [
+            "Its design, previews, simulated people and exports will be gone. Its set of clips stays.",
+            "A study that real people have joined cannot be deleted.",
+        ]
+
+    def act(self, form: forms.Form) -> str:
+        delete_study(self.study)
+        messages.success(self.request, f'Deleted the study "{self.study}".')
+        return reverse("admin:experiments_study_changelist")

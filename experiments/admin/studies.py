@@ -1,0 +1,81 @@
+"""The list of studies, and the address of each of a study's pages."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+
+from experiments.admin import bonuses, creating, design, factors, launch, live, recruiting, sharing, steps
+from experiments.admin.pages import find_page
+from experiments.admin.scoping import ScopedAdmin
+from experiments.models import Study
+
+PAGES: dict[str, tuple[str, Any]] = {
+    "add": ("add/", creating.FromPreset),
+    "upload": ("upload/", creating.FromFile),
+    "copy": ("<int:pk>/copy/", creating.FromCopy),
+    "change": ("<int:pk>/change/", design.DesignPage),
+    "basics": ("<int:pk>/basics/", design.BasicsPage),
+    "wording": ("<int:pk>/wording/", design.WordingPage),
+    "file": ("<int:pk>/file/", design.StudyFile),
+    "new_step": ("<int:pk>/new-step/<slug:kind>/", steps.StepPage),
+    "step": ("<int:pk>/steps/<slug:step>/", steps.StepPage),
+    "move_step": ("<int:pk>/steps/<slug:step>/move/", steps.MoveStep),
+    "remove_step": ("<int:pk>/steps/<slug:step>/remove/", steps.RemoveStep),
+    "new_factor": ("<int:pk>/new-factor/", factors.FactorPage),
+    "factor": ("<int:pk>/factors/<slug:factor>/", factors.FactorPage),
+    "remove_factor": ("<int:pk>/factors/<slug:factor>/remove/", factors.RemoveFactor),
+    "recruiting": ("<int:pk>/recruiting/", recruiting.RecruitingPage),
+    "launch": ("<int:pk>/launch/", launch.LaunchPage),
+    "preview": ("<int:pk>/preview/", launch.Preview),
+    "open": ("<int:pk>/open/", launch.Open),
+    "pause": ("<int:pk>/pause/", launch.Pause),
+    "close": ("<int:pk>/close/", launch.Close),
+    "live": ("<int:pk>/live/", live.LivePage),
+    "bonuses": ("<int:pk>/bonuses/", bonuses.BonusPage),
+    "bonus_file": ("<int:pk>/bonuses/file/", bonuses.BonusFile),
+    "sharing": ("<int:pk>/sharing/", sharing.SharingPage),
+    "delete": ("<int:pk>/delete/", sharing.Delete),
+}
+
+
+@admin.register(Study)
+class StudyAdmin(ScopedAdmin):
+    study_path = "pk"
+    list_display = ("name", "title", "condition", "set", "people", "owner", "created_at")
+    list_display_links = None
+    list_filter = ("state",)
+    search_fields = ("slug", "title")
+    ordering = ("-created_at",)
+
+    def get_urls(self) -> list[URLPattern]:
+        """Django's own form is left out: saving it would write stale state over a running study."""
+        kept = [url for url in super().get_urls() if (url.name or "").endswith(("_changelist", "_history"))]
+        own = [
+            path(route, self.admin_site.admin_view(page.as_view()), name=f"experiments_study_{name}")
+            for name, (route, page) in PAGES.items()
+        ]
+        return own + kept
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
+        return super().get_queryset(request).select_related("set", "owner", "tally")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("experiments.add_study")
+
+    @admin.display(description="study", ordering="slug")
+    def name(self, study: Study) -> str:
+        page = find_page(study, "live" if study.is_frozen else "change")
+        return format_html('<a class="df-link" href="{}">{}</a>', page, study.slug)
+
+    @admin.display(description="state", ordering="state")
+    def condition(self, study: Study) -> str:
+        return render_to_string("admin/parts/state.html", {"study": study})
+
+    @admin.display(description="places taken")
+    def people(self, study: Study) -> str:
+        return render_to_string("admin/parts/places.html", {"study": study})
