@@ -1,0 +1,1 @@
+"""Runs a researcher's detector over renditions. Only `training` needs torch."""

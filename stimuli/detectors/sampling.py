@@ -1,0 +1,60 @@
+"""Finds the faces in evenly spaced frames of a rendition, as it is shown, and cuts them out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from stimuli.detectors.reading import FrameReader, to_planes, to_rgb
+from stimuli.detectors.recipes import Recipe
+from stimuli.faces.face import Face
+from stimuli.faces.following import Follower
+from stimuli.faces.grouping import find_people, group_runs
+
+# One person's face in each frame where it was seen, by frame number.
+Track = dict[int, Face]
+
+# The sampled frames are followed as if they were a clip of this many a second.
+SAMPLE_RATE = 16
+
+
+class SampledClip:
+    def __init__(self, path: Path, recipe: Recipe) -> None:
+        self._reader, self._recipe = FrameReader(path), recipe
+        self._frames = dict(self._reader.read(self._reader.spread(recipe.frames)))
+        self.shape = self._reader.frame_count, self._frames[0].height, self._frames[0].width
+
+    def find_tracks(self) -> list[Track]:
+        """From left to right."""
+        numbers = list(self._frames)
+        runs = Follower(map(to_planes, self._frames.values()), SAMPLE_RATE).runs
+        is_cleaned = self._recipe.drops_false_detections
+        people = find_people(runs, len(numbers), SAMPLE_RATE) if is_cleaned else group_runs(runs)
+        tracks = [{numbers[n]: face for run in person for n, face in run.faces.items()} for person in people]
+        return sorted(tracks, key=lambda track: float(np.mean([face.x for face in track.values()])))
+
+    def crop(self, track: Track, size: int, run_length: int = 1) -> Iterator[np.ndarray]:
+        """For each frame of a track, the crops of that many consecutive frames, all in that frame's box."""
+        wanted_by = defaultdict(list)
+        for number in sorted(track):
+            for member in self._run_from(number, run_length):
+                wanted_by[member].append(number)
+        runs = defaultdict(list)
+        for member, picture in self._read(wanted_by):
+            for number in wanted_by[member]:
+                runs[number].append(self._recipe.crop(picture, track[number], size))
+                if len(runs[number]) == run_length:
+                    yield np.stack(runs.pop(number))
+
+    def _run_from(self, number: int, length: int) -> list[int]:
+        """Near the end a run starts earlier, and in a clip that is too short it repeats the last frame."""
+        count = self._reader.frame_count
+        start = max(min(number, count - length), 0)
+        return [min(member, count - 1) for member in range(start, start + length)]
+
+    def _read(self, numbers: Iterable[int]) -> Iterator[tuple[int, np.ndarray]]:
+        wanted = sorted(numbers)
+        is_at_hand = self._frames.keys() >= set(wanted)
+        frames = ((number, self._frames[number]) for number in wanted) if is_at_hand else self._reader.read(wanted)
+        return ((number, to_rgb(frame)) for number, frame in frames)

@@ -1,0 +1,67 @@
+"""Scores a set's renditions as background jobs, one for each stimulus."""
+
+import threading
+from functools import lru_cache
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from stimuli.detectors import tasks
+from stimuli.detectors.detector import Detector, Verdict
+from stimuli.detectors.sources import fetch
+from stimuli.errors import InputError
+from stimuli.files import local_copy
+from stimuli.holds import lock_set
+from stimuli.jobs import enqueue
+from stimuli.models import DetectionModel, Job, Prediction, Rendition, StimulusSet
+from stimuli.predictions import find_or_create_model, store_predictions
+
+_loading = threading.Lock()
+
+
+def queue_scoring(stimulus_set: StimulusSet, source: str, name: str) -> tuple[DetectionModel, list[Job]]:
+    """Only renditions without a prediction are scored, so a second run resumes the first and changes none."""
+    if not Rendition.objects.filter(stimulus__set=stimulus_set).exists():
+        raise InputError(f'The set "{stimulus_set}" has no renditions yet.')
+    detector = Detector(fetch(source))
+    with transaction.atomic():
+        model = find_or_create_model(stimulus_set, name, detector_sha256=detector.sha256)
+        hashes = stimulus_set.stimuli.order_by("name").values_list("name", "source_sha256")
+        model.trained_on = [stimulus for stimulus, sha256 in hashes if sha256 in detector.trained_on]
+        model.save(update_fields=["trained_on"])
+        waiting = _unscored(model).order_by("stimulus").values_list("stimulus", flat=True).distinct()
+        common = {"set_id": stimulus_set.pk, "model_id": model.pk, "source": source}
+        return model, [enqueue(tasks.score_stimulus, stimulus_id=pk, **common) for pk in waiting]
+
+
+def score_stimulus(model: DetectionModel, stimulus_id: int, source: str) -> None:
+    for rendition in _unscored(model).filter(stimulus=stimulus_id).select_related("stimulus"):
+        with _loading:
+            detector = _load(source, model.detector_sha256)
+        try:
+            with local_copy("videos", rendition.file_name) as path:
+                _store(model, rendition, detector.score(path))
+        except InputError as error:
+            raise InputError(f"{rendition}: {error}") from error
+
+
+@lru_cache(maxsize=1)
+def _load(source: str, sha256: str) -> Detector:
+    detector = Detector(fetch(source))
+    if detector.sha256 != sha256:
+        raise InputError(f"{source} changed while it was scoring. Score again under another model's name.")
+    return detector
+
+
+@transaction.atomic
+def _store(model: DetectionModel, rendition: Rendition, verdict: Verdict) -> None:
+    lock_set(model.set)
+    # Meanwhile another job may have scored it, or the clip may have been rendered again.
+    if _unscored(model).filter(key=rendition.key).exists():
+        prediction = Prediction(stimulus=rendition.stimulus, transform=rendition.transform, **verdict._asdict())
+        store_predictions(model, [prediction])
+
+
+def _unscored(model: DetectionModel) -> QuerySet[Rendition]:
+    scored = model.predictions.filter(stimulus=OuterRef("stimulus"), transform=OuterRef("transform"))
+    return Rendition.objects.filter(~Exists(scored), stimulus__set=model.set_id)

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from stimuli.commands import ProductCommand
+from stimuli.models import StimulusSet
+
+
+class Command(ProductCommand):
+    help = "Train a detector on a labelled set. Run it again to resume. Needs the train extra."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("set", help="the set's name")
+        parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+        parser.add_argument(
+            "--architecture",
+            default="tf_efficientnet_b3.ns_jft_in1k",
+            metavar="NAME",
+            help="a pretrained timm network (default: %(default)s)",
+        )
+        parser.add_argument("--size", type=int, default=300, metavar="PX", help="the crop's side (default: 300)")
+        parser.add_argument("--epochs", type=int, default=10, metavar="N", help="default: %(default)s")
+        parser.add_argument("--batch-size", type=int, default=16, metavar="N", help="default: %(default)s")
+        parser.add_argument("--learning-rate", type=float, default=5e-4, metavar="X", help="default: %(default)s")
+        parser.add_argument("--seed", type=int, default=0, metavar="N", help="for the split and the order")
+
+    def handle(self, *args: Any, out: Path, architecture: str, size: int, **options: Any) -> None:
+        from stimuli.detectors.training.fitting import Schedule
+        from stimuli.detectors.training.training import train_detector
+
+        schedule = Schedule(*(options[name] for name in ("epochs", "batch_size", "learning_rate", "seed")))
+        held_out = train_detector(StimulusSet.named(options["set"]), Path(out), architecture, size, schedule, self.tell)
+        self.stdout.write(
+            f"Wrote the detector {out}. On {held_out.clips} held-out clips: "
+            f"log loss {held_out.log_loss:.3f}, AUC {held_out.auc:.3f}."
+        )
