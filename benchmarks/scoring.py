@@ -88,15 +88,23 @@ def report(folder: Path) -> None:
 
 def render_reference(folder: Path) -> Path:
     clips = Path(os.environ["DETECTFAKES_REFERENCE_DIR"], "clips", "dfdc")
-    environment = os.environ | {"DETECTFAKES_DATA_DIR": str(folder / "data"), "DATABASE_URL": "", "REDIS_URL": ""}
+    environment = os.environ | {
+        "DETECTFAKES_DATA_DIR": str(folder / "data"),
+        "DATABASE_URL": "",
+        "REDIS_URL": "",
+    }
     for command in (["import_stimuli", clips, "--set", "dfdc"], ["export_stimuli", "dfdc", "--out", folder]):
         subprocess.run([sys.executable, ROOT / "manage.py", *command], env=environment, check=True)
     return folder
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("renditions", type=Path, nargs="?" if "DETECTFAKES_REFERENCE_DIR" in os.environ else None)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "renditions", type=Path, nargs="?" if "DETECTFAKES_REFERENCE_DIR" in os.environ else None
+    )
     with tempfile.TemporaryDirectory() as folder:
         report(parser.parse_args().renditions or render_reference(Path(folder)))
 

@@ -28,9 +28,13 @@ class Config:
         if type(self.size) is not int or self.size not in SIZES:
             raise InputError(f"size should be a whole number of pixels from {SIZES[0]} to {SIZES[-1]}.")
         if not _is_colour(self.mean) or not all(0 <= level <= 1 for level in self.mean):
-            raise InputError("mean should be three numbers on the scale 0 to 1, such as [0.485, 0.456, 0.406].")
+            raise InputError(
+                "mean should be three numbers on the scale 0 to 1, such as [0.485, 0.456, 0.406]."
+            )
         if not _is_colour(self.std) or not all(0 < level <= 1 for level in self.std):
-            raise InputError("std should be three numbers above 0 and up to 1, such as [0.229, 0.224, 0.225].")
+            raise InputError(
+                "std should be three numbers above 0 and up to 1, such as [0.229, 0.224, 0.225]."
+            )
 
     def normalise(self, pictures: np.ndarray) -> np.ndarray:
         """From N × … × 3 bytes to the N × 3 × … floats that a network takes."""

@@ -30,7 +30,9 @@ class Detector:
         self.sha256 = _hash(folder)
         listing = folder / TRAINED_ON_FILE
         # The SHA-256 of each source video that it learned from.
-        self.trained_on = set(listing.read_text("utf-8-sig", "replace").lower().split() if listing.exists() else ())
+        self.trained_on = set(
+            listing.read_text("utf-8-sig", "replace").lower().split() if listing.exists() else ()
+        )
 
     def score(self, rendition: Path) -> Verdict:
         clip = SampledClip(rendition, self.recipe)
@@ -41,7 +43,9 @@ class Detector:
         scores = [
             [
                 network.predict(
-                    crops if network.run_length == 1 else clip.crop(track, self.config.size, network.run_length)
+                    crops
+                    if network.run_length == 1
+                    else clip.crop(track, self.config.size, network.run_length)
                 )
                 for track, crops in zip(tracks, stills, strict=True)
             ]

@@ -57,4 +57,6 @@ def measure_change(clip: SampledClip, original: SampledClip, track: Track) -> fl
 
 def _thin(track: Track, count: int) -> Track:
     numbers = sorted(track)
-    return {numbers[index]: track[numbers[index]] for index in np.linspace(0, len(numbers) - 1, count, dtype=int)}
+    return {
+        numbers[index]: track[numbers[index]] for index in np.linspace(0, len(numbers) - 1, count, dtype=int)
+    }

@@ -44,10 +44,14 @@ class Network:
             logits = np.asarray(self._session.run(None, {self._input.name: pictures})[0], float)
         except Exception as error:  # onnxruntime's errors share no narrower base.
             shape = "×".join(map(str, pictures.shape[1:]))
-            raise InputError(f"{self._name} could not be run on floats of shape N×{shape}: {error}") from error
+            raise InputError(
+                f"{self._name} could not be run on floats of shape N×{shape}: {error}"
+            ) from error
         if logits.size != len(pictures):
             count = logits.size // len(pictures)
-            raise InputError(f"{self._name} gives {count} numbers for a face. It should give one logit for fake.")
+            raise InputError(
+                f"{self._name} gives {count} numbers for a face. It should give one logit for fake."
+            )
         if not np.isfinite(logits).all():
             raise InputError(f"{self._name} gave a logit that is not a finite number.")
         return logits.ravel()

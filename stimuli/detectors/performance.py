@@ -36,7 +36,11 @@ def measure_by_transform(model: DetectionModel) -> dict[str, Performance]:
     return {
         transform: measure(rows)
         for transform in Transform.values
-        if (rows := list(trials.filter(transform=transform).values_list("fake_probability", "stimulus__is_fake")))
+        if (
+            rows := list(
+                trials.filter(transform=transform).values_list("fake_probability", "stimulus__is_fake")
+            )
+        )
     }
 
 

@@ -39,7 +39,9 @@ class FrameReader:
             decoder = container.streams.video[0].codec_context
             decoder.thread_count = 1
             for packet in container.demux(video=0):
-                if packet.pts is not None and (packet.dts or 0) > last_wanted.get(self._group(packet.pts), -np.inf):
+                if packet.pts is not None and (packet.dts or 0) > last_wanted.get(
+                    self._group(packet.pts), -np.inf
+                ):
                     continue
                 decoder.skip_frame = "DEFAULT" if packet.pts in wanted else "NONREF"
                 for frame in packet.decode():

@@ -60,7 +60,9 @@ def _cut(picture: np.ndarray, face: Face, margin: float) -> np.ndarray:
 
 def _resize(part: np.ndarray, width: int, height: int) -> np.ndarray:
     is_shrinking = width * height < part.shape[0] * part.shape[1]
-    return cv2.resize(part, (width, height), interpolation=cv2.INTER_AREA if is_shrinking else cv2.INTER_CUBIC)
+    return cv2.resize(
+        part, (width, height), interpolation=cv2.INTER_AREA if is_shrinking else cv2.INTER_CUBIC
+    )
 
 
 RECIPES = {

@@ -56,5 +56,7 @@ class SampledClip:
     def _read(self, numbers: Iterable[int]) -> Iterator[tuple[int, np.ndarray]]:
         wanted = sorted(numbers)
         is_at_hand = self._frames.keys() >= set(wanted)
-        frames = ((number, self._frames[number]) for number in wanted) if is_at_hand else self._reader.read(wanted)
+        frames = (
+            ((number, self._frames[number]) for number in wanted) if is_at_hand else self._reader.read(wanted)
+        )
         return ((number, to_rgb(frame)) for number, frame in frames)

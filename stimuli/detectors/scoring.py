@@ -58,7 +58,9 @@ def _store(model: DetectionModel, rendition: Rendition, verdict: Verdict) -> Non
     lock_set(model.set)
     # Meanwhile another job may have scored it, or the clip may have been rendered again.
     if _unscored(model).filter(key=rendition.key).exists():
-        prediction = Prediction(stimulus=rendition.stimulus, transform=rendition.transform, **verdict._asdict())
+        prediction = Prediction(
+            stimulus=rendition.stimulus, transform=rendition.transform, **verdict._asdict()
+        )
         store_predictions(model, [prediction])
 
 

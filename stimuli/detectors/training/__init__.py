@@ -5,4 +5,6 @@ from importlib.util import find_spec
 from stimuli.errors import InputError
 
 if not all(map(find_spec, ["torch", "timm", "onnxscript"])):
-    raise InputError('This command needs the train extra. In the project\'s folder, run: pip install ".[train]"')
+    raise InputError(
+        'This command needs the train extra. In the project\'s folder, run: pip install ".[train]"'
+    )

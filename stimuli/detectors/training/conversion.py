@@ -48,13 +48,17 @@ def convert_detector(
     configs[0].write(out)
 
 
-def _rebuild(path: Path, architecture: str | None, size: int | None, fake_class: int | None) -> tuple[Any, Config]:
+def _rebuild(
+    path: Path, architecture: str | None, size: int | None, fake_class: int | None
+) -> tuple[Any, Config]:
     weights = _read_weights(path)
     if "fc.weight" in weights and any(key.startswith("encoder.") for key in weights):
         network = _fill(architecture or WINNER_ARCHITECTURE, _as_timm(weights), fake_class, path)
         return network, configure(network, "dfdc-winner", size or WINNER_SIZE)
     if not architecture:
-        raise InputError(f"{path.name} is not the DFDC winner's. Name its timm architecture with --architecture.")
+        raise InputError(
+            f"{path.name} is not the DFDC winner's. Name its timm architecture with --architecture."
+        )
     network = _fill(architecture, weights, fake_class, path)
     return network, configure(network, "face-max", size)
 
@@ -66,7 +70,11 @@ def _read_weights(path: Path) -> Weights:
     try:
         with torch.serialization.safe_globals([*NUMBERS, *OLD_NUMBERS]):
             is_safetensors = path.suffix == ".safetensors"
-            saved = safetensors.torch.load_file(path) if is_safetensors else torch.load(path, "cpu", weights_only=True)
+            saved = (
+                safetensors.torch.load_file(path)
+                if is_safetensors
+                else torch.load(path, "cpu", weights_only=True)
+            )
         return {key.removeprefix("module."): value for key, value in saved.get("state_dict", saved).items()}
     except Exception as error:  # Unpickling bytes that are no checkpoint can raise anything.
         raise InputError(
@@ -77,7 +85,9 @@ def _read_weights(path: Path) -> Weights:
 
 def _as_timm(weights: Weights) -> Weights:
     """The winner's network is a timm EfficientNet whose own classifier is passed over for `fc`."""
-    encoder = {key.removeprefix("encoder."): value for key, value in weights.items() if not key.startswith("fc.")}
+    encoder = {
+        key.removeprefix("encoder."): value for key, value in weights.items() if not key.startswith("fc.")
+    }
     return encoder | {"classifier.weight": weights["fc.weight"], "classifier.bias": weights.get("fc.bias")}
 
 
@@ -89,7 +99,9 @@ def _fill(architecture: str, weights: Weights, fake_class: int | None, path: Pat
             weights[key] = _keep_one_logit(weights[key], fake_class)
         network.load_state_dict(weights)
     except (KeyError, TypeError, RuntimeError) as error:
-        raise InputError(f"{path.name} does not hold the weights of {architecture}: {error!s:.300}") from error
+        raise InputError(
+            f"{path.name} does not hold the weights of {architecture}: {error!s:.300}"
+        ) from error
     return network
 
 

@@ -56,12 +56,18 @@ class Batches:
         order = np.random.default_rng([self._schedule.seed, epoch]).permutation(len(self._examples))
         chosen = [self._examples[index] for index in order[position :: self.per_epoch]]
         random = np.random.default_rng([self._schedule.seed, epoch, position + 1])
-        crops = [augment(np.asarray(cv2.imread(str(each.path), cv2.IMREAD_COLOR_RGB)), random) for each in chosen]
+        crops = [
+            augment(np.asarray(cv2.imread(str(each.path), cv2.IMREAD_COLOR_RGB)), random) for each in chosen
+        ]
         is_fake = np.array([example.is_fake for example in chosen])
         targets = np.where(is_fake, 1 - LABEL_SMOOTHING, LABEL_SMOOTHING)
         # 16 and 4 frames balance the labels only in a set with four fakes to each real clip.
         weights = 0.5 / np.where(is_fake, self._fake_share, 1 - self._fake_share)
-        return [self._config.normalise(np.stack(crops)), targets.astype(np.float32), weights.astype(np.float32)]
+        return [
+            self._config.normalise(np.stack(crops)),
+            targets.astype(np.float32),
+            weights.astype(np.float32),
+        ]
 
 
 def fit(network: Any, batches: Batches, schedule: Schedule, checkpoint: Path) -> None:

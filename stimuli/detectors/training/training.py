@@ -80,7 +80,9 @@ def _claim(work: Path, plan: str) -> Path:
     """The working folder, unless it holds anything but an interrupted run of the same plan."""
     mark = work / hashlib.sha256(plan.encode()).hexdigest()
     if work.exists() and not mark.exists():
-        raise InputError(f"{work} is from a run with other clips or options. Delete it, or choose another folder.")
+        raise InputError(
+            f"{work} is from a run with other clips or options. Delete it, or choose another folder."
+        )
     work.mkdir(parents=True, exist_ok=True)
     mark.touch()
     return work

@@ -17,7 +17,10 @@ class Command(ProductCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("set", help="the set's name")
         parser.add_argument(
-            "--detector", required=True, metavar="DIR", help="a folder, or a Hugging Face repository (owner/name)"
+            "--detector",
+            required=True,
+            metavar="DIR",
+            help="a folder, or a Hugging Face repository (owner/name)",
         )
         parser.add_argument("--model", required=True, metavar="NAME", help="the model to create or add to")
         parser.add_argument("--out", type=Path, metavar="FILE", help="also write the predictions as CSV")

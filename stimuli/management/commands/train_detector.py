@@ -19,10 +19,14 @@ class Command(ProductCommand):
             metavar="NAME",
             help="a pretrained timm network (default: %(default)s)",
         )
-        parser.add_argument("--size", type=int, default=300, metavar="PX", help="the crop's side (default: 300)")
+        parser.add_argument(
+            "--size", type=int, default=300, metavar="PX", help="the crop's side (default: 300)"
+        )
         parser.add_argument("--epochs", type=int, default=10, metavar="N", help="default: %(default)s")
         parser.add_argument("--batch-size", type=int, default=16, metavar="N", help="default: %(default)s")
-        parser.add_argument("--learning-rate", type=float, default=5e-4, metavar="X", help="default: %(default)s")
+        parser.add_argument(
+            "--learning-rate", type=float, default=5e-4, metavar="X", help="default: %(default)s"
+        )
         parser.add_argument("--seed", type=int, default=0, metavar="N", help="for the split and the order")
 
     def handle(self, *args: Any, out: Path, architecture: str, size: int, **options: Any) -> None:
@@ -30,7 +34,9 @@ class Command(ProductCommand):
         from stimuli.detectors.training.training import train_detector
 
         schedule = Schedule(*(options[name] for name in ("epochs", "batch_size", "learning_rate", "seed")))
-        held_out = train_detector(StimulusSet.named(options["set"]), Path(out), architecture, size, schedule, self.tell)
+        held_out = train_detector(
+            StimulusSet.named(options["set"]), Path(out), architecture, size, schedule, self.tell
+        )
         self.stdout.write(
             f"Wrote the detector {out}. On {held_out.clips} held-out clips: "
             f"log loss {held_out.log_loss:.3f}, AUC {held_out.auc:.3f}."
