@@ -6,8 +6,9 @@ class AnalysisConfig(AppConfig):
     name = "analysis"
 
     def ready(self) -> None:
-        from analysis.exports import drop_exports, remove_file
+        from analysis.exports import drop_exports
         from experiments.runs.leaving import participant_erased
+        from stimuli.files import delete_files_of
 
         participant_erased.connect(drop_exports)
-        post_delete.connect(remove_file, self.get_model("Export"))
+        post_delete.connect(delete_files_of, self.get_model("Export"))

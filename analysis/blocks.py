@@ -15,6 +15,7 @@ Panel = Callable[[Axes], None]
 @dataclass(frozen=True)
 class Finding:
     text: str
+    cohort: str = ""
     is_headline: bool = False
 
 

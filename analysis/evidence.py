@@ -20,6 +20,10 @@ MAX_COHORTS = 12
 MANY_TRIALS = 10
 
 
+def order_cohorts(cohorts: Cohorts) -> Cohorts:
+    return dict(sorted(cohorts.items(), key=lambda item: COHORT_ORDER.get(item[0].split(",")[0], 2)))
+
+
 @dataclass(frozen=True)
 class Evidence:
     dataset: Dataset
@@ -40,7 +44,7 @@ class Evidence:
         for (cohort, is_pair), part in rows.groupby(["cohort", "is_pair"], dropna=False):
             task = (", pairs" if is_pair else ", single videos") if is_mixed else ""
             cohorts[f"{'no cohort' if pd.isna(cohort) else cohort}{task}"] = self._add_model(part)
-        return dict(sorted(cohorts.items(), key=lambda item: COHORT_ORDER.get(item[0].split(",")[0], 2)))
+        return order_cohorts(cohorts)
 
     @cached_property
     def populations(self) -> Cohorts:
@@ -71,10 +75,11 @@ class Evidence:
 
     @cached_property
     def model(self) -> str:
-        """The model that people are compared with, unless a trial names its own."""
-        models = self.dataset.predictions.reindex(columns=["model_is_simulated", "model"]).drop_duplicates()
-        names = models.sort_values(list(models))["model"].dropna()
-        return self.dataset.study.get("model") or next(iter(names), "the model shown")
+        """The one model that people are compared with: the study's, else the most shown, else a real one."""
+        shown = self.dataset.trials.get("model", pd.Series()).mode()
+        known = self.dataset.predictions.reindex(columns=["model_is_simulated", "model"]).drop_duplicates()
+        names = [self.dataset.study.get("model"), *shown, *known.sort_values(list(known))["model"].dropna()]
+        return next(filter(None, names), "the model shown")
 
     def _add_model(self, rows: pd.DataFrame) -> pd.DataFrame:
         if rows["is_pair"].iloc[0]:
@@ -93,11 +98,9 @@ class Evidence:
 
     def _predict(self, rows: pd.DataFrame, video: str) -> pd.Series:
         """The model's percentage on the very rendition that each trial showed."""
-        if self.dataset.predictions.empty or video not in rows:
+        predictions = self.dataset.predictions
+        if predictions.empty or video not in rows:
             return pd.Series(np.nan, rows.index)
-        known = self.dataset.predictions.groupby(["model", "stimulus", "transform"])[
-            "fake_probability"
-        ].mean()
-        models = rows.get("model", pd.Series(index=rows.index)).astype("str").fillna(self.model)
-        shown = pd.MultiIndex.from_arrays([models, rows[video], rows["transform"]])
-        return pd.Series(known.reindex(shown).to_numpy() * 100, rows.index)
+        known = predictions[predictions["model"] == self.model].groupby(["stimulus", "transform"])
+        shown = pd.MultiIndex.from_arrays([rows[video], rows["transform"]])
+        return pd.Series(known["fake_probability"].mean().reindex(shown).to_numpy() * 100, rows.index)

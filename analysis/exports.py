@@ -1,9 +1,7 @@
 """Stored exports: asking for one, and dropping those that hold a withdrawn person's answers."""
 
-from functools import partial
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from analysis.models import Export
@@ -31,7 +29,3 @@ def drop_exports(study: Study, **signal: Any) -> None:
     study.exports.all().delete()
     # Once more, for an export that was asked for while the erasure was not yet visible.
     transaction.on_commit(study.exports.all().delete)
-
-
-def remove_file(instance: Export, **signal: Any) -> None:
-    transaction.on_commit(partial(default_storage.delete, instance.file.name))

@@ -1,6 +1,7 @@
 """Regressions side by side, as journals print them: terms down, and cohorts and videos across."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,28 +15,33 @@ REGRESSION_CAPTION = (
     "stimulus, so that they speak of other videos too; a dash means that none can be estimated."
 )
 FOOTER = {
-    "control_mean": ("Control mean", 3),
-    "n": ("Observations", 0),
-    "participants": ("Participants", 0),
-    "r_squared": ("R²", 3),
+    "control_mean": "Control mean",
+    "n": "Observations",
+    "participants": "Participants",
+    "r_squared": "R²",
 }
 
 
 def lay_out_regressions(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each column is one regression, so it ends with that regression's size and fit."""
     rows = rows[rows["term"] != INTERCEPT]
-    labels = rows["term"].map(say_term)
-    if "outcome" in rows:
-        return _finish(_spread(rows, labels + ", on " + rows["outcome"], _say_regression))
     footer = [
-        _spread(rows, label, lambda row, name=name, digits=digits: say_number(row[name], digits))
-        for name, (label, digits) in FOOTER.items()
-        if name in rows
+        _spread(rows, label, partial(_say_figure, name)) for name, label in FOOTER.items() if name in rows
     ]
-    return _finish(pd.concat([_spread(rows, labels, _say_regression), *footer]))
+    return _finish(pd.concat([_spread(rows, rows["term"].map(say_term), _say_regression), *footer]))
+
+
+def lay_out_terms(rows: pd.DataFrame) -> pd.DataFrame:
+    labels = rows["term"].map(say_term) + (", on " + rows["outcome"] if "outcome" in rows else "")
+    return _finish(_spread(rows, labels, _say_regression))
 
 
 def lay_out_features(rows: pd.DataFrame) -> pd.DataFrame:
     return _finish(_spread(rows, rows["term"].map(say_term), _say_feature))
+
+
+def _say_figure(name: str, row: Any) -> str:
+    return say_number(row[name], 0 if name in ("n", "participants") else 3)
 
 
 def _say_regression(row: Any) -> str:

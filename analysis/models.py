@@ -1,13 +1,12 @@
-import secrets
-
 from django.db import models
 
 from experiments.models import Study
+from stimuli.files import make_name
 from stimuli.models import Job
 
 
 def make_file_name() -> str:
-    return f"exports/{secrets.token_hex(16)}.zip"
+    return f"{make_name('exports')}.zip"
 
 
 class Export(models.Model):
@@ -33,6 +32,9 @@ class Export(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} of {self.study}"
+
+    def stored_files(self) -> tuple[str, list[str]]:
+        return "default", [str(self.file)]
 
     @property
     def is_ready(self) -> bool:

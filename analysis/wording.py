@@ -27,12 +27,14 @@ def say_stars(p: float) -> str:
     return next((stars for level, stars in STARS.items() if p < level), "")
 
 
-def say_effect(term: Any) -> str:
-    """A change in a 0-to-1 outcome, in percentage points, with its interval."""
-    change = f"{say_number(term['estimate'] * 100, 1)} points"
-    if pd.isna(term["se"]):
-        return change
-    return f"{change} (95% CI {say_number(term['low'] * 100, 1)} to {say_number(term['high'] * 100, 1)})"
+def say_effects(terms: pd.DataFrame) -> str:
+    """Changes in a 0-to-1 outcome, in percentage points, with their intervals."""
+
+    def say(term: Any) -> str:
+        change, low, high = (say_number(100 * value, 1) for value in (term.estimate, term.low, term.high))
+        return f"{say_term(term.term)} {change}" + ("" if low == GAP else f" ({low} to {high})")
+
+    return "; ".join(map(say, terms.itertuples()))
 
 
 def say_term(term: str) -> str:
@@ -40,11 +42,6 @@ def say_term(term: str) -> str:
     if parts := LEVEL.fullmatch(term):
         term = parts[2] if parts[1] == "transform" else f"{parts[1]}: {parts[2]}"
     return term.replace("_", " ")
-
-
-def say_people(cohort: str) -> str:
-    """A file with no cohorts has the one cohort "all"."""
-    return "Participants" if cohort == "all" else f"Participants ({cohort})"
 
 
 def say_list(items: Iterable[str]) -> str:

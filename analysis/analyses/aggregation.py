@@ -19,7 +19,8 @@ from analysis.statistics.forecasts import score_forecasts
 LEAST_FAMILIES = 5
 RULES_CAPTION = (
     "Untransformed trials; a tie is never correct. Confidence-weighted votes weigh 51 to 100, as the slider "
-    "read. The surprisingly popular answer is the one given more often than people expected."
+    "read. The surprisingly popular answer is the one whose share of votes exceeds the share that people "
+    "expected. Where they only named the likelier answer, that expectation is coarse and the rule is weaker."
 )
 BLEND_CAPTION = (
     "The blend is a weighted mean of the crowd and the model. Each video is scored with the weight that gave "

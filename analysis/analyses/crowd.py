@@ -12,22 +12,25 @@ from analysis.evidence import Evidence
 from analysis.statistics.crowds import Crowd
 from analysis.wording import say_share
 
+INTERVAL_CAPTION = (
+    "As in the paper, an interval comes from 1,000 draws of half the answers. Half a crowd is noisier than "
+    "the whole, so the whole crowd’s result can lie above it."
+)
 CAPTION = (
-    "The crowd mean averages the answers to each untransformed video. Its interval comes from 1,000 draws of "
-    "half the answers; half a crowd is noisier than the whole, so the estimate can lie at the interval’s "
-    "edge. The p-value is McNemar’s exact test, on the videos that only one of the two gets right."
+    f"The crowd mean averages the answers to each untransformed video. {INTERVAL_CAPTION} "
+    "The p-value is McNemar’s exact test, on the videos that only one of the two gets right."
 )
 
 
 def analyse(evidence: Evidence) -> Blocks:
     rows = stack("cohort", evidence.crowds, _compare)
     for row in rows.itertuples():
-        text = f"The {row.cohort} crowd mean was correct on {row.crowd_correct} of {row.videos} videos"
+        text = f"The crowd mean was correct on {row.crowd_correct} of {row.videos} videos"
         text += f" ({say_share(row.share_correct)})"
         model = (
             "" if pd.isna(row.share_model_correct) else f", the model on {say_share(row.share_model_correct)}"
         )
-        yield Finding(f"{text}{model}.", is_headline=row.cohort in evidence.cohorts)
+        yield Finding(f"{text}{model}.", row.cohort, is_headline=row.cohort in evidence.cohorts)
     yield Table("crowd", "The crowd mean and the model", rows, CAPTION)
 
 

@@ -11,7 +11,7 @@ from analysis.dataset.parsing import ARM_PREFIX
 from analysis.dataset.sample import FAILED_CHECK
 from analysis.evidence import Cohorts, Evidence
 from analysis.figures.effects import draw_effects
-from analysis.layouts import REGRESSION_CAPTION, lay_out_regressions
+from analysis.layouts import REGRESSION_CAPTION, lay_out_regressions, lay_out_terms
 from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.effects import (
     estimate_treatments,
@@ -20,7 +20,7 @@ from analysis.statistics.effects import (
     find_treatments,
     split_by_label,
 )
-from analysis.wording import say_effect, say_list, say_term
+from analysis.wording import say_effects
 
 MODEL_CAPTION = (
     " The model’s columns have no fixed effects: as in the paper, their first SE is ordinary, and their "
@@ -30,18 +30,28 @@ MODEL_CAPTION = (
 
 def analyse(evidence: Evidence) -> Blocks:
     people = estimate_effects(evidence.cohorts, "accuracy")
-    for cohort, terms in people[people["videos"] == "all"].groupby("cohort", sort=False):
-        changes = [f"{say_effect(term)} for {say_term(term['term'])}" for _, term in terms.iterrows()]
-        yield Finding(f"In the {cohort} cohort, accuracy changed by {say_list(changes)}.", is_headline=True)
+    matched = _match_controls(evidence)
+    yield from _summarise(people[people["videos"] == "all"], matched)
     yield _make_table_1(evidence, people)
     panels = {
         name: partial(draw_effects, terms=terms) for name, terms in people.groupby("cohort", sort=False)
     }
     caption = "Changes in accuracy score, with 95% intervals clustered on participant."
     yield Chart("effects", "Effects on accuracy", caption, panels)
+    if len(matched):
+        caption = f"Each row is its own regression, on two arms. {REGRESSION_CAPTION}"
+        yield Table("own_controls", "Each arm against its own control", matched, caption, lay_out_terms)
     yield from attempt("Effects on confidence", _analyse_confidence(evidence))
     yield from attempt("Arm effects with and without those who failed the check", _vary_check(evidence))
-    yield from attempt("Each arm against its own control", _match_controls(evidence))
+
+
+def _summarise(terms: pd.DataFrame, matched: pd.DataFrame) -> Blocks:
+    if len(matched):
+        factors = tuple(matched["term"].str.partition("[")[0] + "[")
+        terms = pd.concat([terms[~terms["term"].str.startswith(factors)], matched])
+    for cohort, own in terms.groupby("cohort", sort=False):
+        text = f"Effects on the accuracy score, in points with 95% intervals: {say_effects(own)}."
+        yield Finding(text, cohort, is_headline=True)
 
 
 def estimate_effects(cohorts: Cohorts, outcome: str) -> pd.DataFrame:
@@ -88,17 +98,19 @@ def _vary_check(evidence: Evidence) -> Blocks:
     )
 
 
-def _match_controls(evidence: Evidence) -> Blocks:
+def _match_controls(evidence: Evidence) -> pd.DataFrame:
     """Where `anger` has a `control_anger`, Table 1's single reference level is not the designed contrast."""
-    contrasts = {
-        f"{cohort}, {arm}": (rows[rows[factor].isin([arm, control])], "accuracy", [factor])
-        for cohort, rows in evidence.cohorts.items()
-        for factor in find_factors(rows)
-        for arm in sorted(rows[factor].dropna().unique())
-        if arm in (control := find_control(arm, rows[factor].dropna().unique())) and arm != control
-    }
-    if contrasts:
-        rows = stack("cohort", contrasts, lambda arguments: estimate_treatments(*arguments))
-        yield Table(
-            "own_controls", "Each arm against its own control", rows, REGRESSION_CAPTION, lay_out_regressions
-        )
+
+    def estimate_cohort(rows: pd.DataFrame) -> pd.DataFrame:
+        contrasts = {
+            arm: (rows[rows[factor].isin([arm, control])], "accuracy", [factor])
+            for factor in find_factors(rows)
+            for arm in sorted(rows[factor].dropna().unique())
+            if arm in (control := find_control(arm, rows[factor].dropna().unique())) and arm != control
+        }
+        return stack("arm", contrasts, lambda arguments: estimate_treatments(*arguments))
+
+    try:
+        return stack("cohort", evidence.cohorts, estimate_cohort)
+    except NotEstimable:
+        return pd.DataFrame()

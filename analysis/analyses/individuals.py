@@ -10,7 +10,7 @@ from analysis.blocks import Absent, Blocks, Chart, Finding, Table, stack
 from analysis.evidence import MANY_TRIALS, Cohorts, Evidence
 from analysis.figures.performance import draw_performance
 from analysis.statistics.effects import estimate_mean
-from analysis.wording import say_people, say_share
+from analysis.wording import say_share
 
 CAPTION = (
     "An answer is correct if it puts more than 50% on the truth. Its accuracy score is the probability that "
@@ -28,13 +28,14 @@ def analyse(evidence: Evidence) -> Blocks:
     versus = stack("cohort", populations, partial(compare_with_model, published=evidence.model_accuracy))
     has_model = versus["share_model_correct"].notna().any()
     for _, row in people[people["cohort"].isin(evidence.cohorts)].merge(versus, on="cohort").iterrows():
-        yield Finding(_say(row), is_headline=True)
+        yield Finding(_say(row), row["cohort"], is_headline=True)
     yield Chart(
         "figure_2a_performance",
         "People, crowds and the model",
         "Each person’s share correct, and the crowd mean’s across 1,000 random halves of the answers. White "
         "dots are means and black bars interquartile ranges. A dashed line is the model on the same videos.",
         {"": partial(draw_performance, evidence=evidence)},
+        columns=1 if len(evidence.crowds) > 1 else 2,
     )
     yield Table("individuals", "Accuracy of individuals", people, CAPTION)
     if has_model:
@@ -84,8 +85,7 @@ def compare_with_model(rows: pd.DataFrame, published: float | None = None) -> di
 
 
 def _say(row: pd.Series) -> str:
-    correct = say_share(row["share_correct"])
-    text = f"{say_people(row['cohort'])} were correct on {correct} of trials"
+    text = f"People were correct on {say_share(row['share_correct'])} of trials"
     if pd.isna(row["share_model_correct"]):
         return f"{text}."
     model, beat = say_share(row["share_model_correct"]), say_share(row["share_beat_model"])

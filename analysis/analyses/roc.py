@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.analyses.crowd import INTERVAL_CAPTION
 from analysis.blocks import Blocks, Chart, Finding, Table, stack
 from analysis.evidence import Evidence
 from analysis.figures.curves import draw_roc
@@ -33,15 +34,13 @@ def analyse(evidence: Evidence) -> Blocks:
     for cohort in crowds:
         judges = areas[areas["cohort"] == cohort].itertuples()
         scores = [f"{say_number(row.auc)} for the {row.judge}" for row in judges]
-        yield Finding(f"In the {cohort} cohort, the AUC was {say_list(scores)}.")
+        yield Finding(f"The AUC was {say_list(scores)}.", cohort)
     panels = {name: partial(_draw, crowd=crowd, split=_split_judges) for name, crowd in crowds.items()}
     caption = (
         "The machine-informed crowd is the mean of the answers given after seeing the model’s prediction."
     )
     yield Chart("figure_2d_roc", "The model, the crowd and the machine-informed crowd", caption, panels)
-    yield Table(
-        "auc", "Area under the ROC curve", areas, "Intervals come from 1,000 draws of half the answers."
-    )
+    yield Table("auc", "Area under the ROC curve", areas, INTERVAL_CAPTION)
     panels = {name: partial(_draw, crowd=crowd, split=_split_bands) for name, crowd in crowds.items()}
     yield Chart("roc_by_confidence", "The crowd, by confidence band", BAND_CAPTION, panels)
     yield Table(

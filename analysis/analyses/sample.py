@@ -9,18 +9,15 @@ from scipy.stats import chi2_contingency, chisquare
 
 from analysis.blocks import Blocks, Finding, Table, attempt, stack
 from analysis.dataset.parsing import ARM_PREFIX
-from analysis.evidence import Evidence
+from analysis.evidence import Evidence, order_cohorts
 from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.effects import find_factors
-from analysis.wording import say_list
 
 
 def analyse(evidence: Evidence) -> Blocks:
-    sizes = [
-        f"{rows['participant'].nunique():,} participants with {len(rows):,} trials ({cohort})"
-        for cohort, rows in evidence.cohorts.items()
-    ]
-    yield Finding(f"The sample is {say_list(sizes)}.", is_headline=True)
+    for cohort, rows in evidence.cohorts.items():
+        size = f"The sample is {rows['participant'].nunique():,} participants with {len(rows):,} trials."
+        yield Finding(size, cohort, is_headline=True)
     if len(left_out := evidence.sample.count_left_out()):
         caption = (
             "A trial is counted under the first reason that applies to it, beside the people it came from."
@@ -33,11 +30,12 @@ def analyse(evidence: Evidence) -> Blocks:
 
 def _follow_arms(evidence: Evidence) -> Blocks:
     people = _list_people(evidence)
-    cohorts = dict(list(people.groupby("cohort")))
+    cohorts = order_cohorts(dict(list(people.groupby("cohort"))))
     flow = stack("cohort", cohorts, _count_by_arm)
     yield Table("participants", "Participants by arm", flow, "Analysed people have a trial in the sample.")
     if "last_step" in people and "status" in people and len(left := people[people["status"] != "finished"]):
-        steps = left.groupby(["cohort", "last_step"]).size().reset_index(name="participants")
+        steps = left[["cohort", "status", "last_step"]].astype("str").value_counts().reset_index(name="participants")
+        steps = steps.sort_values("cohort", kind="stable")
         yield Table("last_steps", "Where the unfinished stopped", steps)
     yield Table(
         "balance",

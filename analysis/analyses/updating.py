@@ -10,10 +10,10 @@ from analysis.blocks import Blocks, Chart, Finding, Table, attempt, stack
 from analysis.dataset.scores import score_accuracy, score_correct
 from analysis.evidence import Cohorts, Evidence
 from analysis.figures.updating import draw_updating
-from analysis.layouts import REGRESSION_CAPTION, lay_out_regressions
+from analysis.layouts import REGRESSION_CAPTION, lay_out_terms
 from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.effects import estimate_mean, estimate_treatments, find_factors, split_by_label
-from analysis.wording import say_people, say_share
+from analysis.wording import say_share
 
 MODEL_STATES = {1: "right", 0: "undecided", -1: "wrong"}
 CAPTION = (
@@ -35,9 +35,10 @@ def analyse(evidence: Evidence) -> Blocks:
     summary = stack("cohort", cohorts, describe_updates)
     for row in summary.itertuples():
         yield Finding(
-            f"{say_people(row.cohort)} changed {say_share(row.share_changed)} of answers after "
+            f"People changed {say_share(row.share_changed)} of answers after "
             f"seeing the prediction, taking their share correct from {say_share(row.share_correct_before)} "
             f"to {say_share(row.share_correct_after)}.",
+            row.cohort,
             is_headline=True,
         )
     yield Table("updating", "How often people updated", summary, CAPTION)
@@ -96,9 +97,7 @@ def _compare_arms(cohorts: Cohorts) -> Blocks:
     if not (cohorts := {name: rows for name, rows in cohorts.items() if find_factors(rows)}):
         raise NotEstimable("Nobody who could update was given an arm.")
     rows = stack("cohort", cohorts, lambda rows: stack("videos", split_by_label(rows), _estimate_arms))
-    yield Table(
-        "updating_by_arm", "Effects of arms on updating", rows, REGRESSION_CAPTION, lay_out_regressions
-    )
+    yield Table("updating_by_arm", "Effects of arms on updating", rows, REGRESSION_CAPTION, lay_out_terms)
 
 
 def _estimate_arms(rows: pd.DataFrame) -> pd.DataFrame:

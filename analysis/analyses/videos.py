@@ -30,9 +30,7 @@ def analyse(evidence: Evidence) -> Blocks:
         for name, crowd in crowds.items()
         if crowd.trials["transform"].eq("none").any()
     }:
-        caption = (
-            "Untransformed trials, by label and then by people’s mean. Pairs have no interquartile range."
-        )
+        caption = "Untransformed trials, by label and then by people’s mean."
         yield Chart("figure_2b_videos", "People and the model on each video", caption, panels, columns=1)
     yield Table(
         "videos", "Accuracy on each video", rows, "All trials, transformed or not; the most shown first."

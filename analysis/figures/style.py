@@ -64,7 +64,7 @@ def render(panels: Mapping[str, Panel], columns: int = 2, stamp: str = "") -> di
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = _compose(panels, columns)
         if stamp:
-            figure.suptitle(stamp, x=1, ha="right", color=COLOURS[-1], size=8, weight="bold")
+            figure.suptitle(stamp, x=0.99, ha="right", color=COLOURS[-1], size=8, weight="bold")
         files = {"png": _save(figure, format="png", dpi=PRINT_DPI, pil_kwargs={"compress_level": 3})}
         figure.set_layout_engine(None)
         return files | {
@@ -73,7 +73,7 @@ def render(panels: Mapping[str, Panel], columns: int = 2, stamp: str = "") -> di
 
 
 def _compose(panels: Mapping[str, Panel], columns: int) -> Figure:
-    width = PAGE_WIDTH_IN * (0.62 if len(panels) < columns else 1)
+    width = PAGE_WIDTH_IN * (0.6 if len(panels) < columns else 1)
     columns = min(columns, len(panels))
     rows = math.ceil(len(panels) / columns)
     figure = Figure((width, PANEL_HEIGHT_IN * rows), layout="constrained")

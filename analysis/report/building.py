@@ -21,6 +21,7 @@ from analysis.publishing import Files, publish
 from analysis.report.latex import write_latex
 from analysis.report.methods import list_simulated, write_methods
 from analysis.report.tables import print_table
+from analysis.wording import say_list
 
 RESULTS_FILE = "results.json"
 FOLDED_ABOVE_ROWS = 30
@@ -43,7 +44,8 @@ def build_report(dataset: Dataset, sample: Sample, model_accuracy: float | None 
     evidence = Evidence(dataset, sample, model_accuracy)
     sections, simulated, methods = run_analyses(evidence), list_simulated(evidence), write_methods(evidence)
     blocks = [block for section in sections.values() for block in section]
-    printer = Printer(stamp="; ".join(simulated))
+    headlines = [block for block in blocks if isinstance(block, Finding) and block.is_headline]
+    printer = Printer(stamp=", ".join(simulated).capitalize())
     page = {
         "title": dataset.name,
         "study": dataset.study,
@@ -51,7 +53,11 @@ def build_report(dataset: Dataset, sample: Sample, model_accuracy: float | None 
         "simulated": simulated,
         "model": evidence.model if len(dataset.predictions) and model_accuracy is None else "",
         "condition": sample.condition,
-        "headlines": [block.text for block in blocks if isinstance(block, Finding) and block.is_headline],
+        "headlines": [
+            (cohort, [each.text for each in headlines if each.cohort == cohort])
+            for cohort in evidence.cohorts
+        ],
+        "has_cohorts": len(evidence.cohorts) > 1,
         "overview": list(map(printer.print, _compose_figure_2(blocks))),
         "sections": [
             {"name": name, "title": ANALYSES[name][0], "blocks": list(map(printer.print, section))}
@@ -92,8 +98,8 @@ def _compose_figure_2(blocks: list[Block]) -> list[Chart]:
     if len(charts) < len(FIGURE_2):
         return []
     firsts = {title: next(iter(charts[part].panels.items())) for part, title in FIGURE_2.items()}
-    cohorts = "; ".join(f"{title[0]}, {cohort}" for title, (cohort, _) in firsts.items() if cohort)
-    caption = f"The four panels of the paper’s Figure 2. Their sections say more. Cohorts: {cohorts}."
+    cohorts = say_list(dict.fromkeys(cohort for cohort, _ in firsts.values() if cohort))
+    caption = f"The paper’s Figure 2; each panel’s section explains it. The cohort in B to D: {cohorts}."
     return [
         Chart(
             "figure_2", "The study at a glance", caption, {title: draw for title, (_, draw) in firsts.items()}
@@ -107,7 +113,7 @@ def _gather_results(sections: Sections) -> dict[str, Any]:
         for block in blocks:
             match block:
                 case Finding():
-                    results["findings"].append(block.text)
+                    results["findings"].append({"cohort": block.cohort, "text": block.text})
                 case Absent():
                     results["absent"].append({"section": name, "part": block.title, "reason": block.reason})
                 case Table():

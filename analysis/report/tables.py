@@ -27,7 +27,7 @@ HEADINGS = {
     "low": "95% interval",
     "share_low": "95% interval",
     "share_correct_per_person": "Mean of people’s scores",
-    "share_beat_model": "Share who did",
+    "share_beat_model": "Share beating model",
     "share_beat_on_accuracy": "On accuracy score",
     "share_of_fakes": "Correct on fakes",
     "share_of_reals": "Correct on reals",
