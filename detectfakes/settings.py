@@ -178,6 +178,7 @@ UNFOLD = {
     "SITE_TITLE": "Detect Fakes",
     "SITE_HEADER": "Detect Fakes",
     "SITE_SYMBOL": "masked_transitions",
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}site/icon.svg"}],
     "SHOW_VIEW_ON_SITE": False,
     "DASHBOARD_CALLBACK": "detectfakes.admin.home.describe_home",
     "SIDEBAR": {"navigation": "detectfakes.admin.sidebar.list_sections"},

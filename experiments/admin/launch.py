@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from experiments.admin.pages import Confirmation, StudyPage, find_page
 from experiments.admin.recruiting import describe_links
 from experiments.checklist import Level, find_pool, run_checklist
+from experiments.checklist.clips import is_importing
 from experiments.design.frozen import find_trial_step
 from experiments.design.lifecycle import open_study, stop_admitting
 from experiments.models import Study
@@ -51,7 +52,7 @@ class LaunchPage(StudyPage):
         return describe_links(self.request, self.study) | {
             "findings": findings,
             "is_blocked": any(finding.level == Level.BLOCKING for finding in findings),
-            "pool": pool,
+            "is_preparing": pool.waiting or is_importing(self.study),
             "confounds": audit_set(self.study.set),
             "fakes": sum(clip.is_fake for clip in clips),
             "reals": sum(not clip.is_fake for clip in clips),

@@ -16,6 +16,7 @@ CHECKS = (
     shares.check_wording,
     shares.check_telling,
     shares.check_supply,
+    clips.check_uploads,
     clips.check_left_out,
     clips.check_public_studies,
     models.check_models,

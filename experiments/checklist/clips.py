@@ -8,7 +8,17 @@ from experiments.design.completeness import list_some
 from experiments.design.pool import Pool
 from experiments.design.protocols import load_design
 from experiments.models import Study
+from stimuli.jobs import UNFINISHED
 from stimuli.models import Role
+
+
+def is_importing(study: Study) -> bool:
+    return not study.is_frozen and study.set.uploads.filter(job__status__in=UNFINISHED).exists()
+
+
+def check_uploads(study: Study, pool: Pool) -> Iterator[Finding]:
+    if is_importing(study):
+        yield Finding(Level.MISSING, "An upload to the set is still being imported. Wait for it to end.")
 
 
 def check_left_out(study: Study, pool: Pool) -> Iterator[Finding]:

@@ -51,8 +51,10 @@ def _adapt(field: forms.Field, value: Any, where: str) -> Any:
         return [_adapt(forms.CharField(), item, where) for item in value]
     if isinstance(value, list | dict):
         raise InputError(f"{where}: give plain text, in quotes if it holds a colon or brackets.")
-    if not isinstance(value, str) or isinstance(field, forms.CharField):
+    if not isinstance(value, str):
         return value
+    if isinstance(field, forms.CharField):
+        return value.replace("\r\n", "\n")  # As browsers send it, which would change the design's hash.
     word = value.strip().lower()
     if word in NOTHING:
         return None

@@ -42,8 +42,6 @@ class StudyForm(forms.ModelForm):
         super().clean()
         if self.cleaned_data.get("recruiter") == "other" and not self.cleaned_data.get("id_parameter"):
             self.add_error("id_parameter", "Say what the recruiter calls the id in its links.")
-        for name in ("consent", "debrief"):
-            self.cleaned_data[name] = self.cleaned_data.get(name, "").replace("\r\n", "\n")
 
 
 def limit_choices(form: Any, study: Study, editor: Any) -> None:
@@ -52,7 +50,7 @@ def limit_choices(form: Any, study: Study, editor: Any) -> None:
         own = StimulusSet.objects.filter(pk=study.set_id)
         form.fields["set"].queryset = (StimulusSet.visible_to(editor) | own).order_by("name")
     if "shuts_out" in form.fields:
-        named = Study.objects.filter(pk__in=study.shuts_out.values("pk") if study.pk else [])
+        named = Study.objects.filter(pk__in=study.shuts_out.values_list("pk", flat=True) if study.pk else [])
         others = (Study.visible_to(editor) | named).exclude(pk=study.pk)
         form.fields["shuts_out"].queryset = others.order_by("slug")
 

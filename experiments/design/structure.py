@@ -55,6 +55,7 @@ def _read_kind(step: dict[str, Any], number: int) -> str:
 
 def _clean_step(step: Options, kind: str, factors: Sequence[Options]) -> Options:
     cleaned = clean_with(make_step_form(kind, factors), step, f'Step "{step.get("name", kind)}"')
+    cleaned.get("arms", []).sort()  # Their order means nothing, so it must not change the design's hash.
     return {"name": cleaned["name"], "kind": kind, **cleaned}
 
 

@@ -1,0 +1,38 @@
+import pytest
+
+from experiments.roles import ANALYSTS, RESEARCHERS
+from tests.admin.helpers import Account
+from tests.support.studies import make_set, make_study
+
+
+@pytest.fixture
+def researcher(db):
+    return Account("researcher", RESEARCHERS)
+
+
+@pytest.fixture
+def analyst(db):
+    return Account("analyst", ANALYSTS)
+
+
+@pytest.fixture
+def stranger(db):
+    return Account("stranger", RESEARCHERS)
+
+
+@pytest.fixture
+def clips(researcher):
+    stimulus_set = make_set(pairs=10)
+    stimulus_set.owner = researcher.user
+    stimulus_set.save()
+    return stimulus_set
+
+
+@pytest.fixture
+def draft(researcher, clips):
+    return researcher.own(make_study(slug="draft", trials=4, draft=True))
+
+
+@pytest.fixture
+def study(researcher, clips):
+    return researcher.own(make_study(trials=4, payment="2.50"))
