@@ -1,0 +1,138 @@
+"""The bar must cover both eyes in every frame, or not be drawn at all."""
+
+from fractions import Fraction
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+
+from stimuli.faces.tracking import track_faces
+from stimuli.samples import plan_scene
+from stimuli.samples.filming import film
+from stimuli.transforms.occlusion import occlude
+from stimuli.video.decoding import Clip
+from stimuli.video.filters import Format
+from stimuli.video.frames import Frame
+from stimuli.video.recipe import Recipe
+
+VIDEO = Format(320, 240, Fraction(24))
+WHITE = Frame.from_rgb(np.full((240, 320, 3), 255, np.uint8))
+
+
+@cache
+def shoot(number, seconds=1):
+    """A sample's pictures, and the true position of each eye in each."""
+    scene = plan_scene(number, seconds=seconds, width=VIDEO.width)
+    pictures = np.array([real[..., :3].copy() for real, _ in film(scene)])
+    return pictures, scene.eye_centres().reshape(len(pictures), -1, 2)
+
+
+def track(pictures, video=VIDEO):
+    return track_faces((Frame.from_rgb(np.ascontiguousarray(picture)) for picture in pictures), video)
+
+
+def assert_covered(tracks, eyes, radius=4):
+    assert tracks.problem == ""
+    for number, points in enumerate(eyes.astype(int)):
+        barred = occlude(WHITE, tracks.geometry.faces_in(number)).y
+        for x, y in points[(points[:, 0] >= radius) & (points[:, 0] < VIDEO.width)]:
+            assert barred[y - radius : y + radius, x - radius : x + radius].max() == 16, f"frame {number}"
+
+
+def hide_face(pictures, start, end):
+    hidden = pictures.copy()
+    hidden[start:end, 70:170, 115:205] = cv2.blur(pictures[start], (91, 91))[70:170, 115:205]
+    return hidden
+
+
+def slide(pictures, eyes, offsets):
+    moved = [
+        cv2.warpAffine(
+            picture, np.array([[1.0, 0, x], [0, 1, 0]]), (320, 240), borderMode=cv2.BORDER_REPLICATE
+        )
+        for picture, x in zip(pictures, offsets, strict=True)
+    ]
+    return moved, eyes + np.column_stack([offsets, 0 * offsets])[:, None]
+
+
+@pytest.mark.parametrize("number", range(1, 21))
+def test_the_bar_covers_every_eye_of_every_sample(number):
+    pictures, eyes = shoot(number)
+    tracks = track(pictures)
+    assert (tracks.people, tracks.coverage) == (eyes.shape[1] // 2, 1)
+    assert_covered(tracks, eyes)
+
+
+@pytest.mark.parametrize("number", [1, 5, 11])
+def test_a_dark_room_is_no_harder_for_dark_skin(number):
+    pictures, eyes = shoot(number)
+    assert_covered(track(pictures // 6), eyes)
+
+
+def test_the_bar_does_not_jitter():
+    pictures, eyes = shoot(2)
+    noise = np.random.default_rng(0).normal(0, 8, pictures.shape)
+    geometry = track(np.clip(pictures + noise, 0, 255).astype(np.uint8)).geometry
+    errors = [geometry.faces_in(n)[0].between_eyes - eyes[n].mean(axis=0) for n in range(len(eyes))]
+    assert np.abs(np.diff(errors, 2, axis=0)).mean() < 0.15
+
+
+def test_the_bar_keeps_up_with_a_shaking_camera():
+    pictures, eyes = slide(*shoot(2), 40 * np.sin(np.arange(24) * 0.6))
+    assert_covered(track(pictures), eyes)
+
+
+@pytest.mark.parametrize(("start", "end"), [(0, 6), (20, 44), (66, 72)])
+def test_a_short_gap_is_bridged(start, end):
+    pictures, eyes = shoot(2, seconds=3)
+    tracks = track(hide_face(pictures, start, end))
+    assert tracks.coverage < 1
+    assert_covered(tracks, eyes)
+
+
+def test_a_gap_that_cannot_be_bridged_is_reported():
+    tracks = track(hide_face(shoot(2, seconds=3)[0], 48, 72))
+    assert tracks.problem == "A face is lost from 2.0 s to 3.0 s, so its eyes could show."
+
+
+def test_a_cut_moves_the_bar_at_once():
+    pictures, eyes = map(np.concatenate, zip(shoot(2), slide(*shoot(5), np.full(24, 70)), strict=True))
+    tracks = track(pictures)
+    assert len(tracks.geometry.rows) == len(pictures)
+    assert_covered(tracks, eyes)
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_the_bar_follows_someone_out_of_the_picture_or_into_it(direction):
+    pictures, eyes = slide(*shoot(2, seconds=3), np.maximum(np.arange(72) - 30, 0) * 7)
+    assert_covered(track(pictures[::direction]), eyes[::direction])
+
+
+def test_a_face_that_flashes_up_and_a_photo_on_the_wall_get_no_bar():
+    pictures, eyes = shoot(2)
+    pictures, portrait = pictures.copy(), cv2.resize(shoot(4)[0][0, 40:200, 80:240], (60, 60))
+    pictures[:, :60, :60] = portrait
+    pictures[12:14, :60, -60:] = portrait
+    tracks = track(pictures)
+    assert len(tracks.geometry.rows) == len(pictures)
+    assert_covered(tracks, eyes)
+
+
+@pytest.mark.parametrize(
+    ("name", "people"),
+    [
+        ("dfdc/abofeumbvv.mp4", 1),
+        ("dfdc/brtujopkby.mp4", 1),
+        ("awkward/two_people.mp4", 2),
+        ("awkward/hevc10_rotated.mov", 1),
+        ("awkward/variable_rate.webm", 1),
+        ("awkward/hands_near_face.mkv", 1),
+        ("awkward/no_face_rotated.mov", 0),
+    ],
+)
+def test_real_clips_have_a_bar_for_each_person_throughout(reference_dir, name, people):
+    clip = Clip(reference_dir / "clips" / name, Recipe(trim_length_s=2 if "dfdc" in name else None))
+    geometry, problem, *_ = track_faces(clip, clip.format)
+    assert problem == ("" if people else "No face was found.")
+    assert {len(geometry.faces_in(number)) for number in range(geometry.frame_count)} == {people}

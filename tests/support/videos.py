@@ -1,0 +1,54 @@
+"""Tiny real videos, and reading them back."""
+
+import subprocess
+from pathlib import Path
+
+import av
+import imageio_ffmpeg
+import numpy as np
+
+from stimuli.ingest import import_stimuli
+from stimuli.jobs import wait_for
+from stimuli.models import Stimulus
+
+# White in the top left corner only, so that any turn or flip shows.
+MARKED = "color=0x406080:size={size}:rate=25:duration={seconds},drawbox=0:0:iw/4:ih/4:white:fill"
+
+
+def ffmpeg(*arguments):
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-y", "-loglevel", "error", *map(str, arguments)]
+    subprocess.run(command, check=True)
+    return Path(arguments[-1])
+
+
+def make_video(path, *options, size="96x64", seconds=0.4):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return ffmpeg("-f", "lavfi", "-i", MARKED.format(size=size, seconds=seconds), *options, path)
+
+
+def read_pictures(path, pixels="gray"):
+    with av.open(path) as container:
+        return np.array([frame.to_ndarray(format=pixels) for frame in container.decode(video=0)])
+
+
+def write_files(folder, *names):
+    """Files that stand for videos where nothing opens them. Each has its own content."""
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(str(folder / name))
+    return folder
+
+
+def write_manifest(folder, text):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "manifest.csv").write_text(text)
+    return folder / "manifest.csv"
+
+
+def import_and_render(path, set_name="clips", **options):
+    """Returns the errors of the clips that failed."""
+    return [job.error for job in wait_for(import_stimuli(path, set_name, **options), "Rendering")]
+
+
+def by_name(field):
+    return dict(Stimulus.objects.values_list("name", field))
