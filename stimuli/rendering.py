@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,9 @@ from stimuli.measuring import Meter
 from stimuli.transforms import TRANSFORMS
 from stimuli.video.decoding import Clip
 from stimuli.video.encoding import encode_sound, encoding
+
+# How much is encoded side by side. Larger frames take more passes, to keep a worker under 1 GB.
+ENCODED_PIXELS = 4 * 1280 * 720
 
 
 class Rendered(NamedTuple):
@@ -27,13 +31,17 @@ def render(clip: Clip, geometry: Geometry, transforms: Iterable[str], folder: Pa
     sound = encode_sound(clip, duration_s, folder / "sound.m4a")
     files = {name: folder / f"{name}.mp4" for name in transforms}
     meter = Meter(clip, geometry.frame_count)
+    at_once = max(ENCODED_PIXELS // (clip.format.width * clip.format.height), 1)
+    for start in range(0, len(files), at_once):
+        _encode(clip, geometry, dict(islice(files.items(), start, start + at_once)), sound, meter)
+    return Rendered(files, round(1000 * duration_s), meter.read(sound))
+
+
+def _encode(clip: Clip, geometry: Geometry, files: dict[str, Path], sound: Path | None, meter: Meter) -> None:
     with ExitStack() as stack:
-        writers = {
-            name: stack.enter_context(encoding(path, clip.format, sound)) for name, path in files.items()
-        }
+        writers = {name: stack.enter_context(encoding(files[name], clip.format, sound)) for name in files}
         for number, frame in enumerate(clip):
             faces = geometry.faces_in(number)
             meter.look_at(number, frame, faces)
             for name, write in writers.items():
                 write(TRANSFORMS[name].apply(frame, faces))
-    return Rendered(files, round(1000 * duration_s), meter.read(sound))

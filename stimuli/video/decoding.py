@@ -59,7 +59,7 @@ class Clip:
     def open_stream(self, index: int) -> Any:
         """One of the file's streams from the trim's start, as an ffmpeg-python input."""
         seek = {"ss": self.recipe.trim_start_s} if self.recipe.trim_start_s else {}
-        return ffmpeg.input(f"file:{self.source.path}", threads=2, **seek, **CONFINED)[str(index)]
+        return ffmpeg.input(f"file:{self.source.path}", threads=1, **seek, **CONFINED)[str(index)]
 
     @contextmanager
     def _open_raw(self) -> Iterator[Any]:

@@ -17,8 +17,9 @@ PICTURE = {
     "vcodec": "libx264",
     "pix_fmt": "yuv420p",
     "preset": "veryfast",
-    "crf": 19.2,
-    "x264-params": "me=dia:aq-mode=2:weightp=0",
+    "crf": 19.5,
+    # A short motion search, paid for in bits, keeps the fine detail in which a fake's faults lie.
+    "x264-params": "me=dia:subme=1:weightp=0:aq-strength=0.5",
     # The four renditions already encode side by side, and one thread gives the same bytes on any machine.
     "threads": 1,
 }
@@ -30,7 +31,9 @@ def encoding(path: Path, target: Format, sound: Path | None = None) -> Iterator[
     """Yield a function that takes each frame in turn. The file is whole once the block ends."""
     size = f"{target.width}x{target.height}"
     streams = [
-        ffmpeg.input("pipe:", format="rawvideo", pix_fmt="yuv420p", s=size, framerate=target.frame_rate)
+        ffmpeg.input(
+            "pipe:", format="rawvideo", threads=1, pix_fmt="yuv420p", s=size, framerate=target.frame_rate
+        )
     ]
     if sound:
         streams.append(ffmpeg.input(f"file:{sound}").audio)

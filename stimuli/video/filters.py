@@ -50,6 +50,8 @@ def build_filters(source: Source, target: Format) -> str:
         filters += [size, TONE_MAPPING]
         matrix = "bt709"
     colour = f"in_color_matrix={matrix}:out_color_matrix={assumed_matrix(target.height)}:out_range=tv"
+    if matrix != assumed_matrix(target.height):
+        colour += ":flags=bicubic+accurate_rnd+full_chroma_int"  # The quick way darkens the picture.
     return ",".join([*filters, f"{size}:{colour}", "format=yuv420p"])
 
 

@@ -52,7 +52,7 @@ def test_a_manifest_may_be_typed_in_many_ways(tmp_path, text):
 
 
 def test_further_columns_are_features(tmp_path):
-    text = "file;label;role;group;Dark skin;blur;place\na.mp4;real;Check;;yes;0,5;hall\nb.mp4;fake;;leaders;no;;3\n"
+    text = "file;label;role;group;Dark skin;blur;place\na;real;Check;;yes;0,5;hall\nb;fake;;leaders;no;;3\n"
     imported(write_manifest(write_files(tmp_path, "a.mp4", "b.mp4"), text))
     assert by_name("features") == {
         "a": {"dark_skin": 1, "blur": 0.5, "place": "hall"},

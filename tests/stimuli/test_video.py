@@ -55,7 +55,7 @@ def test_every_kind_of_source_keeps_its_picture(tmp_path, name, options, size):
         matrix = "ITU709" if video.height >= 720 else "ITU601"
         picture = next(container.decode(video)).to_ndarray(format="rgb24", src_colorspace=matrix)
     assert picture[2, 2].min() > 200
-    assert picture[-4, -4] == pytest.approx([0x40, 0x60, 0x80], abs=5)
+    assert picture[-4, -4].tolist() == pytest.approx([0x40, 0x60, 0x80], abs=5)
     content = rendition.read_bytes()
     assert content.index(b"moov") < content.index(b"mdat")
 
