@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
 
-SECTIONS = {"stimuli": "Clips", "experiments": "Experiments", "analysis": "Experiments", "auth": "Accounts"}
+SECTIONS = {"stimuli": "Stimuli", "experiments": "Experiments", "analysis": "Experiments", "auth": "Accounts"}
 # In the order shown. Any other model comes last in its section.
 ICONS = {
     "StimulusSet": "video_library",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
@@ -11,7 +12,7 @@ from unfold import forms as unfold_forms
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from experiments.roles import RESEARCHERS
+from experiments.roles import ANALYSTS, RESEARCHERS
 
 ROLE_HELP = (
     "Researchers upload clips and run studies. Analysts only read, and see no recruiter ids or free text. "
@@ -20,6 +21,16 @@ ROLE_HELP = (
 ROLE_FIELDS: Any = ("Role", {"fields": ("groups", "is_superuser")})
 
 admin.site.unregister([User, Group])
+
+
+class RoleField(forms.ModelMultipleChoiceField):
+    widget = UnfoldAdminCheckboxSelectMultipleWidget
+
+    def clean(self, value: Any) -> QuerySet[Group]:
+        groups = super().clean(value)
+        if {ANALYSTS, RESEARCHERS} <= {group.name for group in groups}:
+            raise forms.ValidationError("Choose one. Someone with both roles would see personal data.")
+        return groups
 
 
 @admin.register(User)
@@ -42,13 +53,9 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     def role(self, user: User) -> str:
         return "Administrator" if user.is_superuser else ", ".join(map(str, user.groups.all()))
 
-    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        return {"groups": Group.objects.filter(name=RESEARCHERS)}
-
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if db_field.name == "groups":
-            widget = UnfoldAdminCheckboxSelectMultipleWidget
-            return db_field.formfield(label="Role", help_text=ROLE_HELP, widget=widget)
+            return db_field.formfield(form_class=RoleField, label="Role", help_text=ROLE_HELP)
         if db_field.name == "is_superuser":
             options |= {"label": "Administrator", "help_text": "Sees everything, and manages accounts."}
         return super().formfield_for_dbfield(db_field, request, **options)

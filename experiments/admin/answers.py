@@ -51,7 +51,7 @@ class AnswerAdmin(ScopedAdmin):
         def answer(row: Answer) -> str:
             return Truncator(describe_given(row, shows_text)).chars(60)
 
-        return ["person", "name", "kind", "position", "stimulus", "transform", answer, "answered_at"]
+        return ["person", "name", "kind", "position", "stimulus", "transform", answer, "correct"]
 
     @admin.display(description="participant")
     def person(self, answer: Answer) -> str:

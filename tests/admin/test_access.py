@@ -1,6 +1,7 @@
 """Every address of the admin, whichever app it comes from, as each kind of account."""
 
 from itertools import product
+from urllib.parse import urlencode
 
 import pytest
 from django.apps import apps
@@ -70,7 +71,8 @@ def list_searches():
         if admin.site.is_registered(model):
             yield f"/admin/{meta.app_label}/{meta.model_name}/?q=s"
         for field in (field for field in (*meta.fields, *meta.many_to_many) if field.is_relation):
-            yield f"/admin/autocomplete/?app_label={meta.app_label}&model_name={meta.model_name}&field_name={field.name}"
+            query = {"app_label": meta.app_label, "model_name": meta.model_name, "field_name": field.name}
+            yield f"/admin/autocomplete/?{urlencode(query)}"
 
 
 def snapshot():

@@ -15,3 +15,8 @@ def test_a_new_account_can_log_in_with_its_role(admin_client, client):
 def test_only_researchers_may_see_personal_data(db):
     groups = Group.objects.filter(permissions__codename=PERSONAL_DATA.split(".")[1])
     assert [group.name for group in groups] == [RESEARCHERS]
+
+
+def test_an_analyst_cannot_be_made_a_researcher_by_a_slip(admin_client):
+    roles = list(Group.objects.values_list("pk", flat=True))
+    assert "Choose one." in admin_client.post("/admin/auth/user/add/", {"groups": roles}).text
