@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analysis.dataset.cells import unescape
+from stimuli.cells import unescape
 from stimuli.errors import InputError
 from stimuli.tables import FLAGS, MISSING, parse_flags, parse_numbers
 
