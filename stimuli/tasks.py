@@ -1,3 +1,4 @@
+import stimuli.detectors.tasks  # noqa: F401  (Celery looks for tasks here alone.)
 from stimuli.jobs import job_task
 from stimuli.models import Upload
 

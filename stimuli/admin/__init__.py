@@ -1,3 +1,3 @@
-from stimuli.admin import sets
+from stimuli.admin import predictions, sets
 
-__all__ = ["sets"]
+__all__ = ["predictions", "sets"]

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from stimuli import tasks
 from stimuli.admin.forms import RECIPE_FIELDS, AdvisorForm, ClipsForm, PredictionsForm, SettingsForm
+from stimuli.admin.scoring import ScoringForm, start_scoring
 from stimuli.models import StimulusSet
 from stimuli.predictions import simulate_advisor
 from stimuli.queueing import change_recipe
@@ -65,6 +66,7 @@ def _settings_options(request: HttpRequest, stimulus_set: StimulusSet) -> dict[s
 ACTIONS = {
     "upload": Action("Add clips", "Upload", (CHANGE_SET, *ADD_CLIPS), ClipsForm, upload_clips),
     "predictions": Action("Add predictions", "Upload", ADD_PREDICTIONS, PredictionsForm, upload_predictions),
+    "score": Action("Score with a detector", "Score", ADD_PREDICTIONS, ScoringForm, start_scoring),
     "advisor": Action("Simulate an advisor", "Simulate", ADD_PREDICTIONS, AdvisorForm, add_advisor),
     "settings": Action("Settings", "Save", (CHANGE_SET,), SettingsForm, save_settings, _settings_options),
 }

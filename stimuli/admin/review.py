@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest
 
+from stimuli.admin.scoring import describe_scoring
 from stimuli.audit import audit_set
 from stimuli.holds import find_holders
 from stimuli.jobs import UNFINISHED
@@ -27,10 +28,12 @@ FILTERS = {
 def describe_set(request: HttpRequest, stimulus_set: StimulusSet) -> dict[str, Any]:
     stages = count_stages(stimulus_set.stimuli.all())
     is_importing = stimulus_set.uploads.filter(job__status__in=UNFINISHED).exists()
+    scoring = describe_scoring(stimulus_set)
     return {
+        "scoring": scoring,
         "stages": stages,
         "total": stages.total(),
-        "is_busy": is_importing or stages["waiting"] or stages["rendering"],
+        "is_busy": is_importing or stages["waiting"] or stages["rendering"] or scoring["left"],
         "uploads": stimulus_set.uploads.select_related("job").order_by("-pk")[:RECENT_UPLOADS],
         "warnings": audit_set(stimulus_set),
         "models": stimulus_set.detection_models.order_by("name"),

@@ -16,7 +16,7 @@ RECIPE = "face-max"
 FRAMES_PER_REAL, FRAMES_PER_FAKE = 16, 4
 HELD_OUT_SHARE = 0.2
 # Mean difference from the original, in levels of 255, below which only compression tells two faces apart.
-LEAST_CHANGE = 1.5
+LEAST_CHANGE = 2.5
 
 
 def split_by_family(stimuli: Iterable[Stimulus], seed: int) -> tuple[list[Stimulus], list[Stimulus]]:

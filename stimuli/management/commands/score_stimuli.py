@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from stimuli.cells import escape
 from stimuli.commands import ProductCommand
 from stimuli.detectors.sources import choose_source
 from stimuli.errors import InputError
@@ -49,4 +50,5 @@ def write_predictions(model: DetectionModel, path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["stimulus", "transform", "fake_probability"])
-        writer.writerows(rows.values_list("stimulus__name", "transform", "fake_probability"))
+        for name, *rest in rows.values_list("stimulus__name", "transform", "fake_probability"):
+            writer.writerow([escape(name), *rest])
