@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
 
 from tests.support.services import find_postgres_programs, run_postgres, run_redis
@@ -22,6 +23,11 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure here. {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def forget_enrolment_counts():
+    cache.clear()
 
 
 def require(found, name):

@@ -1,6 +1,7 @@
 """The database in a backup: a file of JSON lines for each table, headed by its column names."""
 
 import json
+from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -12,7 +13,7 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Model
+from django.db.models import BinaryField, Model
 from tqdm import tqdm
 
 BATCH_ROWS = 2000
@@ -63,9 +64,13 @@ def _write_rows(model: type[Model], file: IO[bytes]) -> int:
     file.write(json.dumps(columns).encode() + b"\n")
     count = 0
     for row in model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH_ROWS):
-        file.write(json.dumps(row, default=str).encode() + b"\n")
+        file.write(json.dumps(row, default=_write_value).encode() + b"\n")
         count += 1
     return count
+
+
+def _write_value(value: Any) -> str:
+    return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
 def _read_rows(model: type[Model], file: IO[bytes]) -> None:
@@ -74,8 +79,12 @@ def _read_rows(model: type[Model], file: IO[bytes]) -> None:
         vars(field).update(auto_now=False, auto_now_add=False)
     rows = map(json.loads, file)
     columns = next(rows)
-    while batch := list(islice(rows, BATCH_ROWS)):
-        model._base_manager.bulk_create(model(**dict(zip(columns, row, strict=True))) for row in batch)
+    while batch := [dict(zip(columns, row, strict=True)) for row in islice(rows, BATCH_ROWS)]:
+        # Other fields read their own text as they are saved.
+        for field in model._meta.concrete_fields:
+            for row in batch if isinstance(field, BinaryField) else ():
+                row[field.attname] = field.to_python(row[field.attname])
+        model._base_manager.bulk_create(model(**row) for row in batch)
 
 
 def _drop_tables() -> None:

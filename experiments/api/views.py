@@ -6,10 +6,11 @@ from typing import Any
 from django.db import DatabaseError, InterfaceError
 from django.shortcuts import get_object_or_404
 from django.utils import translation
-from rest_framework.exceptions import NotAuthenticated
+from rest_framework.exceptions import NotAuthenticated, ParseError
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from experiments.api.guards import EnrolmentThrottle
@@ -30,6 +31,8 @@ logger = logging.getLogger(__name__)
 
 class ParticipantView(APIView):
     """Its serializers are built once: validating keeps no state, and building one is slow."""
+
+    serializer: Serializer
 
     @property
     def default_response_headers(self) -> dict[str, str]:
@@ -52,6 +55,11 @@ class ParticipantView(APIView):
             return Response({"detail": detail}, status=503, headers={"Retry-After": "2"})
         return super().handle_exception(exc)
 
+    def read_body(self) -> dict[str, Any]:
+        if not isinstance(self.request.data, dict):
+            raise ParseError("Send a JSON object.")
+        return self.serializer.run_validation(self.request.data)
+
     def find_run(self) -> Run:
         scheme, _, token = self.request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() == "bearer" and token.isprintable() and (person := read_participant(token)):
@@ -65,7 +73,7 @@ class Participants(ParticipantView):
 
     def post(self, request: Request, slug: str) -> Response:
         study = get_object_or_404(Study, slug=slug)
-        body = self.serializer.run_validation(request.data)
+        body = self.read_body()
         try:
             visitor = recognise(study, body["params"], body["key"])
             if body["consent"]:
@@ -90,7 +98,7 @@ class Answers(ParticipantView):
 
     def post(self, request: Request) -> Response:
         run = self.find_run()
-        body = self.serializer.run_validation(request.data)
+        body = self.read_body()
         figures = {name: body[name] for name in FIGURES if body.get(name) is not None}
         run, answer = store_answer(run, body["step"], body["answer"], figures)
         return Response({"feedback": answer.feedback, "step": present_step(run)})
@@ -101,5 +109,5 @@ class Exit(ParticipantView):
 
     def post(self, request: Request) -> Response:
         run = self.find_run()
-        reason = self.serializer.run_validation(request.data)["reason"]
+        reason = self.read_body()["reason"]
         return Response({"step": present_step(leave(run, reason))})

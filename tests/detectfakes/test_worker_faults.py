@@ -1,0 +1,71 @@
+"""A worker that is killed in the middle of a job."""
+
+import zipfile
+
+import psutil
+import pytest
+
+from analysis.exports import request_export
+from experiments.simulation.cohorts import simulate
+from stimuli.ingest import import_stimuli
+from stimuli.jobs import MAX_ATTEMPTS
+from stimuli.models import Job, Rendition
+from stimuli.video.decoding import Clip
+from tests.support.services import wait_until
+from tests.support.site import MANAGE, product_environment, running
+from tests.support.studies import make_study
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def kill_at(settings):
+    """Runs a real worker. Call this with an attempt's number to kill the process that makes it."""
+    settings.JOB_LEASE_S = 2
+    command = [*MANAGE, "worker", "--concurrency", "1"]
+    with running(command, env=product_environment(DETECTFAKES_JOB_LEASE_S="2")) as worker:
+
+        def kill_at(attempt):
+            wait_until(Job.objects.filter(status="running", attempts=attempt).exists)
+            (celery,) = psutil.Process(worker.pid).children()
+            for child in celery.children():
+                if "celery" in child.cmdline() and child.name() != "sh":
+                    child.kill()
+
+        yield kill_at
+
+
+def await_jobs():
+    wait_until(lambda: not Job.objects.filter(status__in=["waiting", "running"]).exists(), 180)
+
+
+def test_a_killed_render_is_finished_later_and_every_file_is_whole(kill_at, manifest, settings):
+    import_stimuli(manifest, "samples")
+    kill_at(1)
+    await_jobs()
+    assert sorted(Job.objects.values_list("status", "attempts")) == [("done", 1)] * 4 + [("done", 2)]
+    lengths = [len(list(Clip(settings.VIDEO_DIR / each.file_name))) for each in Rendition.objects.all()]
+    assert lengths == [12] * 20
+
+
+def test_a_killed_export_is_offered_only_once_whole(kill_at):
+    list(simulate(study := make_study(), 20, 0, []))
+    export = request_export(study, "dataset")
+    kill_at(1)
+    export.refresh_from_db()
+    assert not export.is_ready
+    await_jobs()
+    export.refresh_from_db()
+    with export.file.open("rb") as file, zipfile.ZipFile(file) as archive:
+        assert archive.testzip() is None
+    assert (export.is_ready, export.row_counts["trials.csv"]) == (True, 20 * 21)
+
+
+def test_a_job_that_always_kills_its_worker_is_given_up(kill_at):
+    list(simulate(study := make_study(), 20, 0, []))
+    request_export(study, "report")
+    for attempt in range(1, MAX_ATTEMPTS + 1):
+        kill_at(attempt)
+    await_jobs()
+    job = Job.objects.get()
+    assert (job.status, job.attempts, "given up" in job.error) == ("failed", MAX_ATTEMPTS, True)
