@@ -31,10 +31,16 @@ def render(clip: Clip, geometry: Geometry, transforms: Iterable[str], folder: Pa
     sound = encode_sound(clip, duration_s, folder / "sound.m4a")
     files = {name: folder / f"{name}.mp4" for name in transforms}
     meter = Meter(clip, geometry.frame_count)
-    at_once = max(ENCODED_PIXELS // (clip.format.width * clip.format.height), 1)
+    at_once = _count_encoders(clip)
     for start in range(0, len(files), at_once):
         _encode(clip, geometry, dict(islice(files.items(), start, start + at_once)), sound, meter)
     return Rendered(files, round(1000 * duration_s), meter.read(sound))
+
+
+def _count_encoders(clip: Clip) -> int:
+    # A decoder needs about a quarter of an encoder's memory, which tells once the source is past full HD.
+    decoding = max(clip.source.width * clip.source.height - 1920 * 1080, 0) // 4
+    return max((ENCODED_PIXELS - decoding) // (clip.format.width * clip.format.height), 1)
 
 
 def _encode(clip: Clip, geometry: Geometry, files: dict[str, Path], sound: Path | None, meter: Meter) -> None:

@@ -19,7 +19,7 @@ from stimuli.video.process import run_ffmpeg, running_ffmpeg
 from stimuli.video.recipe import MAX_DURATION_S, Recipe
 
 SPOOL_BYTES = 2**30
-UNDECODABLE = "It could not be decoded"
+UNDECODABLE = "It is damaged or cut short"
 TOO_LONG = f"It is longer than the limit of {MAX_DURATION_S // 60} minutes. Cut it, or give the set a trim."
 
 
@@ -79,6 +79,8 @@ class Clip:
             fps_mode="cfr",
             t=self.recipe.trim_length_s or MAX_DURATION_S + 1,
             threads=1,
+            # FFmpeg would paper over damage, with smears that a participant would take for a fake's faults.
+            xerror=None,
             **options,
         )
 
@@ -97,8 +99,8 @@ class Clip:
         if decoded_s > MAX_DURATION_S + 0.5:
             raise InputError(TOO_LONG)
         if not decoded_s:
-            raise InputError(f"{UNDECODABLE}: it has no frames to show.")
+            raise InputError("It has no frames to show.")
         if self._expected_s and decoded_s < 0.95 * self._expected_s - 0.25:
             raise InputError(
-                f"It is damaged or cut short: only {decoded_s:.1f} s of {self._expected_s:.1f} s are there."
+                f"{UNDECODABLE}: only {decoded_s:.1f} s of {self._expected_s:.1f} s are there."
             )
