@@ -30,7 +30,9 @@ def find_or_create_model(
 def store_predictions(model: DetectionModel, predictions: Iterable[Prediction]) -> None:
     """Store unsaved predictions: all of them, or none if that would change one that a study holds."""
     lock_set(model.set)
-    stored = {(old.stimulus_id, old.transform): old for old in model.predictions.all()}
+    predictions = list(predictions)
+    existing = model.predictions.filter(stimulus__in={new.stimulus_id for new in predictions})
+    stored = {(old.stimulus_id, old.transform): old for old in existing}
     fresh = []
     for new in predictions:
         new.model = model

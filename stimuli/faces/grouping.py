@@ -20,7 +20,12 @@ def find_people(runs: Iterable[Run], frame_count: int, frame_rate: float) -> lis
     trusted = [
         run for run in runs if len(run.faces) >= min(SURE_S * frame_rate, frame_count / 2) or _is_sure([run])
     ]
-    groups = [group for group in group_runs(trusted) if not _is_rare(group, frame_count, frame_rate)]
+    return drop_decorations(
+        [group for group in group_runs(trusted) if not _is_rare(group, frame_count, frame_rate)]
+    )
+
+
+def drop_decorations(groups: list[Group]) -> list[Group]:
     largest = max(map(_height, groups), default=0)
     return [group for group in groups if not _is_decoration(group, largest)]
 

@@ -101,6 +101,4 @@ class Clip:
         if not decoded_s:
             raise InputError("It has no frames to show.")
         if self._expected_s and decoded_s < 0.95 * self._expected_s - 0.25:
-            raise InputError(
-                f"{UNDECODABLE}: only {decoded_s:.1f} s of {self._expected_s:.1f} s are there."
-            )
+            raise InputError(f"{UNDECODABLE}: only {decoded_s:.1f} s of {self._expected_s:.1f} s are there.")

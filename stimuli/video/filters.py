@@ -12,6 +12,7 @@ MIN_SIDE = 16
 # Keeps a panorama's encoders within a worker's memory.
 MAX_ASPECT = Fraction(8, 3)
 TONE_MAPPING = (
+    "setparams=color_primaries=bt2020:colorspace=bt2020nc,"
     "zscale=transfer=linear:npl=203,format=gbrpf32le,zscale=primaries=bt709,"
     "tonemap=mobius:desat=0,zscale=transfer=bt709:matrix=bt709:range=tv,format=yuv420p"
 )

@@ -115,9 +115,9 @@ def test_a_second_pass_gives_the_same_frames_with_or_without_the_spool(tmp_path)
     assert np.array_equal(first, [frame.y for frame in clip])
 
 
-def cut_short(path):
+def damage(path, rejoin):
     whole = make_video(path, "-vf", "noise=alls=40:allf=t", "-movflags", "+faststart", seconds=3).read_bytes()
-    path.write_bytes(whole[: len(whole) // 2])
+    path.write_bytes(rejoin(whole[: len(whole) // 2], whole[len(whole) // 2 :]))
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,11 @@ def cut_short(path):
         (lambda path: make_video(path, "-r", "1/100", seconds=700, size="16x16"), "longer than the limit"),
         (lambda path: make_video(path, "-preset", "ultrafast", size="5000x2600", seconds=0.04), "megapixels"),
         (lambda path: make_video(path, size="8x8"), "too small"),
-        (cut_short, "damaged or cut short"),
+        (lambda path: damage(path, lambda start, end: start), "damaged or cut short"),
+        (
+            lambda path: damage(path, lambda start, end: start + bytes(9000) + end[9000:]),
+            "damaged or cut short",
+        ),
     ],
 )
 def test_a_bad_file_is_refused_with_the_reason(tmp_path, make, message):
