@@ -11,6 +11,10 @@ demo: $(VENV)/product.stamp
 test: $(VENV)/dev.stamp
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
 
+test-train: $(VENV)/dev.stamp
+	$(INSTALL) ".[dev,train]"
+	$(BIN)/pytest tests/training $(ARGS)
+
 lint: $(VENV)/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -34,7 +34,12 @@ def _follow_arms(evidence: Evidence) -> Blocks:
     flow = stack("cohort", cohorts, _count_by_arm)
     yield Table("participants", "Participants by arm", flow, "Analysed people have a trial in the sample.")
     if "last_step" in people and "status" in people and len(left := people[people["status"] != "finished"]):
-        steps = left[["cohort", "status", "last_step"]].astype("str").value_counts().reset_index(name="participants")
+        steps = (
+            left[["cohort", "status", "last_step"]]
+            .astype("str")
+            .value_counts()
+            .reset_index(name="participants")
+        )
         steps = steps.sort_values("cohort", kind="stable")
         yield Table("last_steps", "Where the unfinished stopped", steps)
     yield Table(

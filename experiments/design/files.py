@@ -6,6 +6,7 @@ import yaml
 
 from experiments.design.cleaning import read_mapping
 from experiments.design.editing import describe_study
+from experiments.design.structure import clean_structure
 from experiments.models import Study
 from stimuli.errors import InputError
 
@@ -35,7 +36,9 @@ class Loader(yaml.BaseLoader):
 
 
 def write_study_file(study: Study) -> str:
-    values = {"format": FORMAT, **describe_study(study)}
+    # Cleaning puts the settings back in the forms' order, which PostgreSQL does not keep.
+    factors, steps = clean_structure(study.factors, study.steps)
+    values = {"format": FORMAT, **describe_study(study), "factors": factors, "steps": steps}
     return yaml.dump(values, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from tests.support.installations import Installation
 
-pytestmark = pytest.mark.own_database
 DUMP = ("dumpdata", "--indent", 1, "analysis", "experiments", "stimuli", "auth")
 
 

@@ -18,7 +18,6 @@ from tests.support.installations import Installation
 from tests.support.services import QUIET, free_port, is_listening, wait_until
 from tests.support.site import ROOT, is_healthy, running
 
-pytestmark = pytest.mark.own_database
 ENV = {"DOMAIN": "localhost", "SECRET_KEY": secrets.token_hex(), "POSTGRES_PASSWORD": secrets.token_hex()}
 
 

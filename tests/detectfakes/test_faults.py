@@ -16,7 +16,6 @@ import pytest
 from benchmarks.load import Load
 from tests.support.services import is_listening, wait_until
 
-pytestmark = pytest.mark.own_database
 CLIENTS = 12
 
 

@@ -117,7 +117,6 @@ def test_a_video_has_ranges_and_nothing_that_dates_it(site):
         assert fetch(site + path).status == 404
 
 
-@pytest.mark.own_database
 def test_neither_logs_nor_the_data_folder_keep_what_identifies_someone(installation, tmp_path):
     installation.env["DETECTFAKES_TRUSTED_PROXIES"] = "127.0.0.1"
     installation.evaluate("make_study()")
