@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 
 from experiments.admin.pages import StudyFormPage, StudyPage, find_page
 from experiments.admin.summaries import summarise_factor, summarise_step
-from experiments.design.editing import PLAIN_FIELDS, StudyForm, describe_study, limit_choices
+from experiments.design.editing import StudyForm, describe_study, limit_choices
 from experiments.design.files import write_study_file
 from experiments.design.frozen import TRIAL_KINDS, find_trial_step
 from experiments.steps import KINDS
@@ -49,7 +49,7 @@ class SettingsPage(StudyFormPage):
 
     def read(self, form: forms.Form) -> dict[str, Any]:
         """The values as a study file would hold them."""
-        values = {name: value for name, value in form.cleaned_data.items() if name in PLAIN_FIELDS}
+        values = dict(form.cleaned_data)
         if "set" in values:
             values["set"] = values["set"].name
         if "shuts_out" in values:

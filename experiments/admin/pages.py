@@ -16,6 +16,7 @@ from experiments.design.editing import save_study
 from experiments.design.lifecycle import lock_study
 from experiments.models import Study
 from stimuli.errors import InputError
+from stimuli.models import StimulusSet
 
 CHANGE = "experiments.change_study"
 # Each section's title, and the names of its fields.
@@ -83,7 +84,7 @@ class StudyPage(AdminPage):
             "study": study,
             "original": study,
             "may_design": self.request.user.has_perm(CHANGE) and not study.is_frozen,
-            "sees_set": type(study.set).visible_to(self.request.user).filter(pk=study.set_id).exists(),
+            "sees_set": StimulusSet.visible_to(self.request.user).filter(pk=study.set_id).exists(),
         }
         return super().get_context_data(**shared | context)
 

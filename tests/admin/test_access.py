@@ -21,8 +21,8 @@ from tests.support.studies import make_set, make_study
 
 PERSONAL = ("their-id", "I missed the bus")
 REFUSED = (403, 404, 405)
-# What an analyst may post to: it asks for an export without personal data.
-ANALYSTS_FORMS = ("analysis_export_study",)
+# The first asks for an export without personal data. The others only read, whatever the method.
+HARMLESS = ("analysis_export_study", "_history", "stimulusset_change", "detectionmodel_change")
 
 
 @pytest.fixture
@@ -46,18 +46,22 @@ def list_addresses(study, person, export):
         "participant": [person.pk],
         "export": [export.pk],
         "clip": [study.set.stimuli.first().pk],
-        "model": [study.set.detection_models.get().pk],
         "step": ["instructions"],
         "kind": ["page"],
         "factor": ["emotion"],
         "app_label": APPS,
+    }
+    subjects = {
+        "stimuli_detectionmodel": study.set.detection_models.get().pk,
+        "stimuli": study.set_id,
+        "": study.pk,
     }
     routes = get_resolver().namespace_dict["admin"][1].reverse_dict
     for name in sorted(name for name in routes if isinstance(name, str)):
         if name in ("logout", "login", "view_on_site") or name.startswith("auth_"):
             continue
         [(pattern, parameters)] = routes[name][0]
-        own = [study.set_id if name.startswith("stimuli") else study.pk]
+        own = [next(pk for prefix, pk in subjects.items() if name.startswith(prefix))]
         for chosen in product(*(values.get(parameter, own) for parameter in parameters)):
             is_about_one = bool(set(parameters) - {"app_label"})
             yield name, "/admin/" + pattern % dict(zip(parameters, chosen, strict=True)), is_about_one
@@ -94,9 +98,10 @@ def is_refused(response):
 
 def test_the_owner_reaches_every_page_sees_no_token_and_changes_nothing_by_looking(researcher, world):
     before = snapshot()
-    for _, url, _ in list_addresses(*world):
+    for _, url, is_about_one in list_addresses(*world):
         response = researcher.get(url)
-        assert response.status_code in (200, 302, 405) or url.endswith(("/autocomplete/", "/analysis/")), url
+        is_reached = response.status_code in (200, 302, 405) and response.get("Location") != "/admin/"
+        assert is_reached or not is_about_one, url
         assert_hides(response, [world[1].token, world[1].identity, world[0].identity_key])
     assert snapshot() == before
 
@@ -123,8 +128,7 @@ def test_an_analyst_reads_without_personal_data_and_changes_nothing(analyst, wor
         assert_hides(analyst.get(url), PERSONAL)
         response = analyst.post(url)
         assert_hides(response, PERSONAL)
-        is_harmless = name in ANALYSTS_FORMS or name.endswith(("_history", "stimulusset_change"))
-        assert is_refused(response) or is_harmless or not is_about_one, url
+        assert is_refused(response) or name.endswith(HARMLESS) or not is_about_one, url
     for url in list_searches():
         assert_hides(analyst.get(url), PERSONAL)
     assert snapshot() == before

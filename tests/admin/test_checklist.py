@@ -78,17 +78,16 @@ def test_wording_is_held_against_the_arms_that_read_it(clips):
     ("fakes", "reals", "options", "words"),
     [
         (5, 5, {}, "counting helps"),
-        (5, 5, {"feedback": False}, None),
+        (5, 5, {"feedback": False}, ""),
         (3, 12, {"feedback": False}, "A share of 50% fakes cannot be met"),
-        (9, 9, {}, None),
+        (9, 9, {}, ""),
     ],
 )
 def test_a_small_set_is_warned_of(fakes, reals, options, words):
     study = make_study(
         "paper-single", make_set(pairs=0, reals=reals, fakes=fakes), trials=10, options=options, **READY
     )
-    findings = check(study)
-    assert findings and all(words in finding for finding in findings) if words else not findings
+    assert {words in finding for finding in check(study)} == ({True} if words else set())
 
 
 def test_stimuli_left_out_are_listed_with_the_reason(clips):

@@ -11,7 +11,6 @@ from experiments.models import Answer, Participant
 from experiments.monitoring.overview import survey
 from experiments.monitoring.people import Headcount
 from experiments.simulation.cohorts import simulate
-from experiments.vocabulary import REAL_COHORTS
 from stimuli.models import Prediction
 from tests.admin.scripted import take_part
 from tests.support.people import Person, choose_answer
@@ -70,8 +69,8 @@ def test_simulated_people_appear_only_when_asked_for_and_marked(researcher, stud
     assert "Simulated data." in researcher.read(find_page(study, "live"), people="simulated")
 
 
-def test_each_sign_of_carelessness_finds_its_person(clips):
-    study = make_study("paper-pairs", trials=8, options={"extra_count": 0})
+def test_each_sign_of_carelessness_finds_its_person(researcher, clips):
+    study = researcher.own(make_study("paper-pairs", trials=8, options={"extra_count": 0}))
 
     def walk(sides, **figures):
         person = Person(study)
@@ -83,7 +82,7 @@ def test_each_sign_of_carelessness_finds_its_person(clips):
     both = ["left", "right"]
     walk(both, response_ms=5000, hidden_ms=0)
     expected = [[walk(both, response_ms=300)], [walk(["left"]), walk(["right"])], [walk(both, hidden_ms=900)]]
-    found = survey(study, REAL_COHORTS).carelessness.participants
+    found = researcher.get(find_page(study, "live")).context["overview"].carelessness.participants
     assert [sorted(people) for people in found.values()] == expected
 
 
