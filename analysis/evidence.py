@@ -16,6 +16,8 @@ from stimuli.errors import InputError
 Cohorts = dict[str, pd.DataFrame]
 
 COHORT_ORDER = {"recruited": 0, "organic": 1, "simulated": 3}
+# Its name where a table lists it among the cohorts.
+THE_MODEL = "the model"
 MAX_COHORTS = 12
 MANY_TRIALS = 10
 
@@ -33,7 +35,9 @@ class Evidence:
 
     @cached_property
     def cohorts(self) -> Cohorts:
-        return self.select()
+        if not (cohorts := self.select()):
+            raise InputError("No trial in the sample has a participant, a stimulus and an answer.")
+        return cohorts
 
     def select(self, *despite: str) -> Cohorts:
         """Scored trials by cohort. Pairs and single videos are never pooled."""

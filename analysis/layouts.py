@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.regression.estimator import INTERCEPT
-from analysis.wording import GAP, capitalise, say_number, say_stars, say_term
+from analysis.wording import capitalise, say_number, say_stars, say_term
 
 REGRESSION_CAPTION = (
     "With stimulus fixed effects. SEs in parentheses are clustered on participant, as in the paper; stars go "
@@ -41,7 +41,7 @@ def lay_out_features(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _say_figure(name: str, row: Any) -> str:
-    return say_number(row[name], 0 if name in ("n", "participants") else 3)
+    return "" if pd.isna(row[name]) else say_number(row[name], 0 if name in ("n", "participants") else 3)
 
 
 def _say_regression(row: Any) -> str:
@@ -67,6 +67,6 @@ def _spread(rows: pd.DataFrame, labels: pd.Series | str, say: Callable[..., str]
 
 
 def _finish(cells: pd.DataFrame) -> pd.DataFrame:
-    cells = cells.fillna("").replace(GAP, "")
+    cells = cells.fillna("")
     cells.insert(0, ("", ""), [capitalise(label) for label in cells.index])
     return cells

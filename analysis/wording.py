@@ -15,6 +15,16 @@ def say_number(value: float, digits: int = 3) -> str:
     return GAP if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
 
 
+def say_count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def say_size(trials: pd.DataFrame) -> str:
+    return (
+        f"{say_count(len(trials), 'trial')} from {say_count(trials['participant'].nunique(), 'participant')}"
+    )
+
+
 def say_share(value: float) -> str:
     return GAP if pd.isna(value) else f"{say_number(value * 100, 1)}%"
 

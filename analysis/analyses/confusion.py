@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.blocks import Blocks, Table, stack
-from analysis.evidence import Evidence
+from analysis.evidence import THE_MODEL, Evidence
 from analysis.regression.coding import order_levels
 from analysis.statistics.detection import measure_detection, measure_pair_detection
 from analysis.statistics.effects import find_treatments
@@ -45,7 +45,7 @@ def _answer_as_model(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Each rendition that was shown, once, with the model's prediction as its answer."""
     columns = ["stimulus", "transform", "is_fake", "model_percent"]
     shown = rows[columns].dropna().drop_duplicates().rename(columns={"model_percent": "fake_percent"})
-    return {"the model": shown} if len(shown) else {}
+    return {THE_MODEL: shown} if len(shown) else {}
 
 
 def _count_by_condition(rows: pd.DataFrame) -> pd.DataFrame:

@@ -10,11 +10,11 @@ from analysis.blocks import Blocks, Finding, Table, stack
 from analysis.dataset.scores import score_correct
 from analysis.evidence import Evidence
 from analysis.statistics.crowds import Crowd
-from analysis.wording import say_share
+from analysis.wording import say_count, say_share
 
 INTERVAL_CAPTION = (
     "As in the paper, an interval comes from 1,000 draws of half the answers. Half a crowd is noisier than "
-    "the whole, so the whole crowd’s result can lie above it."
+    "the whole, so the whole crowd’s result can lie outside it."
 )
 CAPTION = (
     f"The crowd mean averages the answers to each untransformed video. {INTERVAL_CAPTION} "
@@ -25,8 +25,10 @@ CAPTION = (
 def analyse(evidence: Evidence) -> Blocks:
     rows = stack("cohort", evidence.crowds, _compare)
     for row in rows.itertuples():
-        text = f"The crowd mean was correct on {row.crowd_correct} of {row.videos} videos"
-        text += f" ({say_share(row.share_correct)})"
+        text = (
+            f"The crowd mean, with a median of {say_count(row.median_answers, 'answer')} a video, was "
+            f"correct on {row.crowd_correct:,} of {row.videos:,} ({say_share(row.share_correct)})"
+        )
         model = (
             "" if pd.isna(row.share_model_correct) else f", the model on {say_share(row.share_model_correct)}"
         )
@@ -39,6 +41,7 @@ def _compare(crowd: Crowd) -> dict[str, Any]:
     low, high = crowd.drawn_shares_correct.quantile([0.025, 0.975])
     result = {
         "videos": len(people),
+        "median_answers": crowd.videos["answers"].quantile(interpolation="lower"),
         "crowd_correct": int(people.sum()),
         "share_correct": people.mean(),
         "share_low": low,

@@ -1,6 +1,6 @@
 """The paper's Table 1: what the transforms and arms did to accuracy and confidence."""
 
-from contextlib import suppress
+import operator
 from functools import partial
 
 import pandas as pd
@@ -9,7 +9,7 @@ from analysis.analyses.models import estimate_model_effects, list_predictions
 from analysis.blocks import Blocks, Chart, Finding, Table, attempt, stack
 from analysis.dataset.parsing import ARM_PREFIX
 from analysis.dataset.sample import FAILED_CHECK
-from analysis.evidence import Cohorts, Evidence
+from analysis.evidence import THE_MODEL, Cohorts, Evidence
 from analysis.figures.effects import draw_effects
 from analysis.layouts import REGRESSION_CAPTION, lay_out_regressions, lay_out_terms
 from analysis.regression.least_squares import NotEstimable
@@ -23,21 +23,21 @@ from analysis.statistics.effects import (
 from analysis.wording import say_effects
 
 MODEL_CAPTION = (
-    " The model’s columns have no fixed effects: as in the paper, their first SE is ordinary, and their "
-    "second is clustered on video."
+    " The model is scored once on each rendition by itself, with no fixed effects. As in the paper, its "
+    "first SE is ordinary; its second is clustered on video."
 )
 
 
 def analyse(evidence: Evidence) -> Blocks:
-    people = estimate_effects(evidence.cohorts, "accuracy")
-    matched = _match_controls(evidence)
+    table_1, matched = _make_table_1(evidence), _match_controls(evidence)
+    people = table_1.rows[table_1.rows["cohort"] != THE_MODEL]
     yield from _summarise(people[people["videos"] == "all"], matched)
-    yield _make_table_1(evidence, people)
-    panels = {
+    yield table_1
+    if panels := {
         name: partial(draw_effects, terms=terms) for name, terms in people.groupby("cohort", sort=False)
-    }
-    caption = "Changes in accuracy score, with 95% intervals clustered on participant."
-    yield Chart("effects", "Effects on accuracy", caption, panels)
+    }:
+        caption = "Changes in accuracy score, with 95% intervals clustered on participant."
+        yield Chart("effects", "Effects on accuracy", caption, panels)
     if len(matched):
         caption = f"Each row is its own regression, on two arms. {REGRESSION_CAPTION}"
         yield Table("own_controls", "Each arm against its own control", matched, caption, lay_out_terms)
@@ -54,27 +54,23 @@ def _summarise(terms: pd.DataFrame, matched: pd.DataFrame) -> Blocks:
         yield Finding(text, cohort, is_headline=True)
 
 
-def estimate_effects(cohorts: Cohorts, outcome: str) -> pd.DataFrame:
-    def estimate_cohort(rows: pd.DataFrame) -> pd.DataFrame:
-        estimate = partial(estimate_treatments, outcome=outcome, treatments=find_treatments(rows))
-        return stack("videos", split_by_label(rows), estimate)
-
-    return stack("cohort", cohorts, estimate_cohort)
+def _estimate_effects(rows: pd.DataFrame, outcome: str = "accuracy") -> pd.DataFrame:
+    estimate = partial(estimate_treatments, outcome=outcome, treatments=find_treatments(rows))
+    return stack("videos", split_by_label(rows), estimate)
 
 
-def _make_table_1(evidence: Evidence, people: pd.DataFrame) -> Table:
-    rows, caption = people, REGRESSION_CAPTION
-    with suppress(NotEstimable):
-        predictions = list_predictions(evidence).get(evidence.model)
-        if predictions is not None:
-            model = estimate_model_effects(predictions).assign(cohort="the model")
-            rows, caption = pd.concat([people, model], ignore_index=True), caption + MODEL_CAPTION
-            rows.attrs = people.attrs
+def _make_table_1(evidence: Evidence) -> Table:
+    estimators = {name: partial(_estimate_effects, rows) for name, rows in evidence.cohorts.items()}
+    predictions = list_predictions(evidence).get(evidence.model)
+    if predictions is not None and predictions["transform"].nunique() > 1:
+        estimators[THE_MODEL] = partial(estimate_model_effects, predictions)
+    caption = REGRESSION_CAPTION + MODEL_CAPTION * (THE_MODEL in estimators)
+    rows = stack("cohort", estimators, operator.call)
     return Table("table_1", "Effects on accuracy (the paper’s Table 1)", rows, caption, lay_out_regressions)
 
 
 def _analyse_confidence(evidence: Evidence) -> Blocks:
-    rows = estimate_effects(evidence.sliders, "confidence")
+    rows = stack("cohort", evidence.sliders, partial(_estimate_effects, outcome="confidence"))
     caption = f"Confidence is the distance from 50, in points. {REGRESSION_CAPTION}"
     yield Table("confidence_effects", "Effects on confidence", rows, caption, lay_out_regressions)
 
@@ -86,12 +82,14 @@ def _vary_check(evidence: Evidence) -> Blocks:
             samples |= {f"{cohort}, without": rows[~failed], f"{cohort}, with": rows}
     if not samples:
         raise NotEstimable("Nobody with an arm failed a check.")
-    rows = estimate_effects(samples, "accuracy")
+    rows = stack("cohort", samples, _estimate_effects)
+    if (rows := rows[rows["term"].str.startswith(ARM_PREFIX)]).empty:
+        raise NotEstimable("Only one arm has trials.")
     primary = "leaves them out" if FAILED_CHECK in evidence.sample.reasons else "keeps them"
     yield Table(
         "arms_by_check",
         "Arm effects on accuracy, without and with those who failed the check",
-        rows[rows["term"].str.startswith(ARM_PREFIX)],
+        rows,
         f"The check comes after the treatment, which may change who fails it. The primary sample {primary}. "
         + REGRESSION_CAPTION,
         lay_out_regressions,

@@ -8,7 +8,7 @@ from pandas.api.types import is_numeric_dtype
 from analysis.analyses.models import list_predictions
 from analysis.blocks import Absent, Blocks, Table, stack
 from analysis.dataset.codebook import STIMULUS_COLUMNS
-from analysis.evidence import Evidence
+from analysis.evidence import THE_MODEL, Evidence
 from analysis.layouts import lay_out_features
 from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.crowds import summarise_videos
@@ -58,7 +58,7 @@ def _list_judges(evidence: Evidence) -> dict[str, pd.DataFrame]:
         name: summarise_videos(rows[rows["transform"] == "none"]) for name, rows in evidence.cohorts.items()
     }
     if (model := list_predictions(evidence).get(evidence.model)) is not None:
-        judges["the model"] = model[model["transform"] == "none"].set_index("stimulus")
+        judges[THE_MODEL] = model[model["transform"] == "none"].set_index("stimulus")
     return judges
 
 

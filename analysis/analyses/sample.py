@@ -12,12 +12,12 @@ from analysis.dataset.parsing import ARM_PREFIX
 from analysis.evidence import Evidence, order_cohorts
 from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.effects import find_factors
+from analysis.wording import say_size
 
 
 def analyse(evidence: Evidence) -> Blocks:
     for cohort, rows in evidence.cohorts.items():
-        size = f"The sample is {rows['participant'].nunique():,} participants with {len(rows):,} trials."
-        yield Finding(size, cohort, is_headline=True)
+        yield Finding(f"The sample is {say_size(rows)}.", cohort, is_headline=True)
     if len(left_out := evidence.sample.count_left_out()):
         caption = (
             "A trial is counted under the first reason that applies to it, beside the people it came from."

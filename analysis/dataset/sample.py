@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.dataset.reading import Dataset
 from analysis.regression.where import select_rows
+from analysis.wording import say_count, say_size
 from stimuli.errors import InputError
 
 UNSCORED = "skipped or unanswered trials"
@@ -45,11 +46,10 @@ class Sample:
     def describe(self) -> list[str]:
         kept = self.select()
         lines = [
-            f"Left out: {reason} ({count:,} trials)." for reason, count, _ in self.count_left_out().values
+            f"Left out: {reason} ({say_count(count, 'trial')})."
+            for reason, count, _ in self.count_left_out().values
         ]
-        lines.append(
-            f"The sample is {len(kept):,} trials from {kept['participant'].nunique():,} participants."
-        )
+        lines.append(f"The sample is {say_size(kept)}.")
         if (kept["cohort"] == "simulated").any():
             lines.append("SIMULATED DATA: the sample holds simulated participants.")
         if repeats := kept.dropna(subset="position").duplicated(["participant", "position"]).sum():

@@ -44,7 +44,10 @@ class Curve:
 
     def predict(self, participants: Any) -> Any:
         freedom = np.maximum(participants * self.share_compared - 1, 1)
-        shift = abs(self.effect) / self.error * np.sqrt(participants / POOL_SIZE)
+        # Each stimulus's fixed effect uses up one trial, which matters in a large set.
+        trials, stimuli = len(self.rows), self.rows["stimulus"].nunique()
+        information = np.maximum(trials * participants / POOL_SIZE - stimuli, 0) / (trials - stimuli)
+        shift = abs(self.effect) / self.error * np.sqrt(information)
         critical = t.isf(ALPHA / 2, freedom)
         return nct.sf(critical, freedom, shift) + nct.sf(critical, freedom, -shift)
 

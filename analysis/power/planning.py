@@ -12,6 +12,7 @@ from analysis.figures.power import draw_power
 from analysis.figures.style import render
 from analysis.power.contrast import find_contrast
 from analysis.power.curve import trace_curve
+from analysis.wording import say_number
 from experiments.design.frozen import Design
 from experiments.models import Protocol, Study
 from experiments.simulation.effects import parse_effect
@@ -45,8 +46,10 @@ def plan_study(protocol: Protocol, effect_text: str, power: float, seed: int) ->
     }
     rows = pd.DataFrame({"participants": sizes, "power": curve.predict(sizes)}).drop_duplicates()
     rows["share_detected"] = rows["participants"].map(detected).astype(float)
+    videos = f" on {effect.label} videos" if effect.label else ""
+    title = f"{contrast.level}{videos}: {say_number(100 * effect.size, 1)} points"
     pictures = render(
-        {str(effect): partial(draw_power, rows=rows, needed=needed, power=power)},
+        {title: partial(draw_power, rows=rows, needed=needed, power=power)},
         stamp="Simulated participants",
     )
     summary = (

@@ -18,6 +18,7 @@ from analysis.regression.inference import (
 )
 from analysis.regression.least_squares import NEGLIGIBLE, NotEstimable, Solution, solve
 from analysis.regression.syntax import find_column
+from analysis.wording import say_count
 from stimuli.errors import InputError
 
 INTERCEPT = "Intercept"
@@ -75,7 +76,7 @@ def _drop_singletons(columns: Columns, model: Formula, notes: list[str]) -> tupl
 def _drop(columns: Columns, unwanted: np.ndarray, reason: str, notes: list[str]) -> Columns:
     if not unwanted.any():
         return columns
-    notes.append(f"Rows left out {reason}: {unwanted.sum():,}.")
+    notes.append(f"Left out: {say_count(unwanted.sum(), 'row')} {reason}.")
     return {name: column[~unwanted] for name, column in columns.items()}
 
 

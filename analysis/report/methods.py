@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from analysis.evidence import Evidence
 from analysis.statistics.effects import find_treatments
-from analysis.wording import say_list
+from analysis.wording import say_count, say_list, say_size
 
 
 def write_methods(evidence: Evidence) -> str:
@@ -32,12 +32,14 @@ def _infer_design(evidence: Evidence) -> str:
 
 def _describe_sample(evidence: Evidence) -> Iterator[str]:
     left_out = [
-        f"{reason} ({trials:,} trials)" for reason, trials, _ in evidence.sample.count_left_out().values
+        f"{reason} ({say_count(trials, 'trial')})"
+        for reason, trials, _ in evidence.sample.count_left_out().values
     ]
+    if evidence.sample.condition:
+        yield f"Trials had to meet the condition {evidence.sample.condition}."
     if left_out:
         yield f"We left out {say_list(left_out)}."
-    kept = evidence.sample.select()
-    yield f"We analysed {len(kept):,} trials from {kept['participant'].nunique():,} participants."
+    yield f"We analysed {say_size(evidence.sample.select())}."
     if len(evidence.cohorts) > 1:
         yield "Cohorts were analysed separately."
 

@@ -111,10 +111,10 @@ def _list_notes(rows: pd.DataFrame) -> list[str]:
     """Each note once, with the parts of the table that it is about."""
     about: dict[str, dict[str, None]] = defaultdict(dict)
     if "notes" in rows:
-        parts = [name for name in (rows.columns[0], "videos") if name in rows]
+        parts = [name for name in (rows.columns[0], "videos", "arm", "outcome") if name in rows]
         for *names, notes in rows[[*parts, "notes"]].itertuples(index=False):
             for note in notes.splitlines():
-                about[note][names[0] if names[1:] in ([], ["all"]) else f"{names[0]} ({names[1]})"] = None
+                about[note][" / ".join(name for name in names if name != "all") or "all"] = None
     notes = [*rows.attrs.get("gaps", []), *(f"{say_list(parts)}: {note}" for note, parts in about.items())]
     more = [f"There are {len(notes) - MOST_NOTES:,} more such notes."] if len(notes) > MOST_NOTES else []
     return [capitalise(note) for note in notes[:MOST_NOTES]] + more

@@ -5,6 +5,12 @@ import numpy as np
 import pandas as pd
 from django.core.management import call_command
 
+from analysis.blocks import Absent, Table
+from analysis.dataset.sample import Choices, draw_sample
+from analysis.evidence import Evidence
+from analysis.report.building import run_analyses
+from analysis.sources import read_source
+
 
 def run(command, *arguments):
     """A command's standard output and standard error."""
@@ -39,3 +45,18 @@ def make_trials(people=40, videos=12, seed=0):
             "response_s": rng.lognormal(3, 0.4, count).round(2),
         }
     )
+
+
+def analyse(source, model_accuracy=None, **choices):
+    """Every table's rows by name, and the reasons for what is absent, without the cost of drawing."""
+    dataset = read_source(str(source))
+    sections = run_analyses(Evidence(dataset, draw_sample(dataset, Choices(**choices)), model_accuracy))
+    blocks = [(name, block) for name, section in sections.items() for block in section]
+    absent = {block.title or name: block.reason for name, block in blocks if isinstance(block, Absent)}
+    return {block.name: block.rows for _, block in blocks if isinstance(block, Table)}, absent
+
+
+def pick(rows, **values):
+    """The one row with these values."""
+    [row] = [row for _, row in rows.iterrows() if all(row[name] == values[name] for name in values)]
+    return row

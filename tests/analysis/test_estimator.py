@@ -82,7 +82,7 @@ def test_row_order_and_index_change_nothing():
 def test_a_row_with_no_cluster_is_left_out_and_counted():
     rows = make_design(2).dropna()
     fit = regress(rows.assign(person=rows["person"].mask(np.arange(len(rows)) < 7)), "y ~ x", ["person"])
-    assert "Rows left out with no value of person: 7." in fit.notes
+    assert "Left out: 7 rows with no value of person." in fit.notes
     pd.testing.assert_frame_equal(fit.terms, regress(rows[7:], "y ~ x", ["person"]).terms)
 
 

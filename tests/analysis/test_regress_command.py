@@ -64,7 +64,7 @@ def test_the_primary_sample_leaves_out_and_counts(save):
         "Left out: previews (12 trials).",
         "Left out: simulated participants (12 trials).",
         "Left out: check trials (38 trials).",
-        "Left out: skipped or unanswered trials (1 trials).",
+        "Left out: skipped or unanswered trials (1 trial).",
         "Left out: stimuli in a group that is reported apart (38 trials).",
         "Left out: people who failed the check (10 trials).",
         "The sample is 369 trials from 37 participants.",
