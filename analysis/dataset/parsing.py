@@ -72,7 +72,8 @@ def _parse_bounded(column: pd.Series, low: float, high: float = np.inf) -> pd.Se
 
 def _parse_percent(column: pd.Series) -> pd.Series:
     numbers = _parse_bounded(column, 0, 100)
-    if numbers.max() <= 1 and (numbers.between(0, 1, "neither").any() or (numbers == 1).sum() > 5):
+    is_yes_or_no = min((numbers == 0).sum(), (numbers == 1).sum()) >= 5
+    if numbers.max() <= 1 and (is_yes_or_no or numbers.between(0, 1, "neither").any()):
         raise InputError(f"{column.name} never exceeds 1, but runs from 0 to 100. Multiply it by 100.")
     return numbers
 

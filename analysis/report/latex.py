@@ -1,10 +1,11 @@
-"""A table in LaTeX. It needs only the booktabs package."""
+"""A table in LaTeX."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
 
 from analysis.report.tables import Printed
 
+LINES_ON_A_PAGE = 48
 ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -32,22 +33,38 @@ def escape(text: str) -> str:
 
 
 def write_latex(title: str, label: str, table: Printed, caption: str) -> str:
-    alignment = "".join("l" if is_text else "r" for is_text in table.is_text)
-    lines = [
-        r"\begin{table}[htbp]",
-        r"\centering\footnotesize",
-        rf"\caption{{{escape(title)}}}\label{{tab:{label.replace('_', '-')}}}",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        *_write_headings(table),
-        r"\midrule",
-        *(line for row in table.rows for line in _write_row(row)),
-        r"\bottomrule",
-        r"\end{tabular}",
-        rf"\par\smallskip\raggedright {escape(' '.join([caption, *table.notes]))}",
+    columns = "".join("l" if is_text else "r" for is_text in table.is_text)
+    title = rf"\caption{{{escape(title)}}}\label{{tab:{label.replace('_', '-')}}}"
+    head = [r"\toprule", *_write_headings(table), r"\midrule"]
+    body = [*(line for row in table.rows for line in _write_row(row)), r"\bottomrule"]
+    frame = _frame_long if len(body) > LINES_ON_A_PAGE else _frame_float
+    return "\n".join(frame(title, columns, head, body, escape(" ".join([caption, *table.notes])))) + "\n"
+
+
+def _frame_float(title: str, columns: str, head: list[str], body: list[str], notes: str) -> list[str]:
+    return [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        rf"\begin{{table}}[htbp]\centering\footnotesize{title}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{columns}}}",
+        *head,
+        *body,
+        r"\end{tabular}}",
+        rf"\par\smallskip\raggedright {notes}",
         r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+
+
+def _frame_long(title: str, columns: str, head: list[str], body: list[str], notes: str) -> list[str]:
+    return [
+        r"% Needs \usepackage{booktabs,longtable}",
+        r"{\scriptsize\setlength{\tabcolsep}{3pt}",
+        rf"\begin{{longtable}}{{{columns}}}{title} \\",
+        *(*head, r"\endfirsthead", *head, r"\endhead"),
+        *body,
+        r"\end{longtable}",
+        rf"\noindent {notes}\par}}",
+    ]
 
 
 def _write_headings(table: Printed) -> Iterator[str]:

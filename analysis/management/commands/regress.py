@@ -45,7 +45,7 @@ def write_json(fit: "Fit") -> str:
 def write_table(fit: "Fit") -> str:
     formats = dict.fromkeys(fit.terms, "{:.5f}".format) | {"p": "{:.3g}".format}
     table = fit.terms.rename_axis(None).to_string(formatters=formats, na_rep="none", col_space=9)
-    summary = f"n = {fit.n:,}; R² = {fit.r_squared:.3f}; low to high is the 95% interval."
+    summary = f"n = {fit.n:,}; R-squared = {fit.r_squared:.3f}; low to high is the 95% interval."
     return f"{table}\n\n{summary}\n{describe_errors(fit)}"
 
 
