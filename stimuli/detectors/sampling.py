@@ -10,13 +10,15 @@ from stimuli.detectors.reading import FrameReader, to_planes, to_rgb
 from stimuli.detectors.recipes import Recipe
 from stimuli.faces.face import Face
 from stimuli.faces.following import Follower
-from stimuli.faces.grouping import find_people, group_runs
+from stimuli.faces.grouping import drop_decorations, group_runs
 
 # One person's face in each frame where it was seen, by frame number.
 Track = dict[int, Face]
 
 # The sampled frames are followed as if they were a clip of this many a second.
 SAMPLE_RATE = 16
+# Laxer than tracking, which must place the eyes: an inverted face is seen only in doubtful glimpses.
+RARE_SHARE = 1 / 8
 
 
 class SampledClip:
@@ -28,9 +30,12 @@ class SampledClip:
     def find_tracks(self) -> list[Track]:
         """From left to right."""
         numbers = list(self._frames)
-        runs = Follower(map(to_planes, self._frames.values()), SAMPLE_RATE).runs
-        is_cleaned = self._recipe.drops_false_detections
-        people = find_people(runs, len(numbers), SAMPLE_RATE) if is_cleaned else group_runs(runs)
+        people = group_runs(Follower(map(to_planes, self._frames.values()), SAMPLE_RATE).runs)
+        if self._recipe.drops_false_detections:
+            least = RARE_SHARE * len(numbers)
+            people = drop_decorations(
+                [runs for runs in people if sum(len(run.faces) for run in runs) >= least]
+            )
         tracks = [{numbers[n]: face for run in person for n, face in run.faces.items()} for person in people]
         return sorted(tracks, key=lambda track: float(np.mean([face.x for face in track.values()])))
 

@@ -21,7 +21,7 @@ def draw_set(db, tmp_path):
         stimulus_set = StimulusSet.objects.create(name="clips")
         for number in range(1, pairs + 1):
             real, fake = tmp_path / "real.mp4", tmp_path / "fake.mp4"
-            write_clips(plan_scene(number, seconds=0.7, width=320), real, fake)
+            write_clips(plan_scene(number, seconds=0.7, width=480), real, fake)
             original = add_clip(stimulus_set, f"real{number}", False, real)
             add_clip(stimulus_set, f"fake{number}", True, fake, family=original.family, original=original)
 
@@ -29,16 +29,16 @@ def draw_set(db, tmp_path):
 
 
 def test_b0_learns_to_tell_swaps_of_people_it_has_not_seen(draw_set, tmp_path, capsys):
-    draw_set(25)
+    draw_set(60)
 
-    call_command("train_detector", "clips", "--out", tmp_path / "out", *B0, "--size", 96, "--epochs", 4)
+    call_command("train_detector", "clips", "--out", tmp_path / "out", *B0, "--size", 128, "--epochs", 4)
 
     said = capsys.readouterr().out
     print(said)
-    log_loss, auc = re.search(r"On 10 held-out clips: log loss (\S+), AUC (\S+)\.", said).groups()
+    log_loss, auc = re.search(r"On 24 held-out clips: log loss (\S+), AUC (\S+)\.", said).groups()
     assert float(log_loss) < 0.55
     assert float(auc) > 0.85
-    assert len(Detector(tmp_path / "out").trained_on) == 40
+    assert len(Detector(tmp_path / "out").trained_on) == 96
     assert not (tmp_path / "out" / "training").exists()
 
 

@@ -32,8 +32,6 @@ def convert_detector(
     tell: Callable[[str], None] = lambda remark: None,
 ) -> None:
     refuse_detector_in(out)
-    if any(out.glob("*.onnx")):
-        raise InputError(f"{out} holds networks, which would join the detector. Choose another folder.")
     configs = []
     with scratch_folder() as folder:
         for number, checkpoint in enumerate(checkpoints, 1):

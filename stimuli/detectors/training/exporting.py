@@ -35,8 +35,8 @@ def configure(network: Any, recipe: str, size: int | None) -> Config:
 
 
 def refuse_detector_in(folder: Path) -> None:
-    if (folder / SETTINGS_FILE).exists():
-        raise InputError(f"{folder} already holds a detector. Choose another folder.")
+    if (folder / SETTINGS_FILE).exists() or any(folder.glob("*.onnx")):
+        raise InputError(f"{folder} already holds a detector or a network. Choose another folder.")
 
 
 def export_network(network: Any, config: Config, path: Path) -> float:
