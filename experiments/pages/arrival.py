@@ -11,6 +11,7 @@ from experiments.vocabulary import Cohort
 
 @dataclass
 class Arrival:
+    # Empty where the link itself is at fault.
     cohort: str = ""
     # Keeps apart the runs that share a browser: one for each recruiter id and each preview link.
     run_name: str = ""

@@ -37,6 +37,7 @@ async function decline() {
 }
 
 function refuse(reply) {
+  remember({ key: undefined });
   if (reply.status === 403) showRefusal(reply.detail);
   else showBriefNotice("rejected");
 }
@@ -60,7 +61,8 @@ addEventListener("click", ignoreRepeats, true);
 addEventListener("keydown", ignoreRepeats, true);
 byId("restart")?.addEventListener("click", startAfresh);
 
-if (recall("token")) resume();
+if (!arrival.cohort) showRefusal();
+else if (recall("token")) resume();
 else if (arrival.hasRun || recall("key")) enrol();
 else if (byId("consent")) showConsent();
 else showRefusal();

@@ -26,6 +26,10 @@ export class Meter {
     });
   }
 
+  set(figures) {
+    this.#change((record) => Object.assign(record, figures));
+  }
+
   read() {
     const { startedAt, hiddenAt, ...counts } = recall(this.#name) ?? {};
     return { hidden_ms: 0, ...counts, response_ms: startedAt ? since(startedAt) : null };

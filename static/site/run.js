@@ -16,18 +16,18 @@ import { forgetAllBut, recall, remember } from "./store.js";
 
 const SCREENS = { page: showPage, writing: showWriting, question: showQuestion, done: showDone };
 
-// The step on display, with its meter and screen. It `isOpen` while it waits for an answer.
+// The step on display, with its meter and screen. `serverStep` is where the server was last known to be:
+// the same step while it waits for an answer, null while a request is out, and the next one during feedback.
 let current = null;
 
 export function show(step) {
   current?.meter.stop();
   if (!step.videos || step.position !== current?.step.position) closePlayers();
   const meter = new Meter(step.id);
-  const draftName = `draft ${step.id}`;
-  const turn = { meter, leave, submit, draft: recall(draftName) };
-  turn.keepDraft = (draft) => remember({ [draftName]: draft });
+  const keepDraft = (draft) => remember({ [`draft ${step.id}`]: draft });
+  const turn = { meter, submit, leave, keepDraft, draft: recall(`draft ${step.id}`) };
   const screen = step.videos ? showTrial(step, turn) : SCREENS[step.kind](step, turn);
-  current = { step, meter, screen, isOpen: true };
+  current = { step, meter, screen, serverStep: step };
   showHeader(step, leave);
   prefetch(step.prefetch ?? []);
   if (step.kind === "done") forgetAllBut({ token: recall("token") });
@@ -36,11 +36,11 @@ export function show(step) {
 
 /** Pick up where the browser left off, first sending whatever it still holds. */
 export async function resume() {
-  const held = recall("held");
-  if (recall("leaving")) {
-    if (held) await request("answers", held.body);
-    follow(await request("exit", { reason: recall("leaving") }));
-  } else if (held) await deliver(held);
+  const [held, reason] = [recall("held"), recall("leaving")];
+  if (reason) {
+    if (held) request("answers", held.body);
+    exit(reason);
+  } else if (held) deliver(held);
   else follow(await request("step"));
 }
 
@@ -52,11 +52,11 @@ export function startAfresh() {
 }
 
 function submit(answer) {
-  const { step, meter, screen, isOpen } = current;
-  if (!isOpen) return;
-  current.isOpen = false;
+  const { step, meter, screen, serverStep } = current;
+  if (serverStep !== step) return;
+  current.serverStep = null;
   screen.setBusy(true);
-  const held = { step, body: { step: step.id, answer, ...meter.read(), ...screen.measure?.() } };
+  const held = { step, body: { step: step.id, answer, ...meter.read() } };
   remember({ held });
   deliver(held);
 }
@@ -64,15 +64,16 @@ function submit(answer) {
 /** An answer is held until its feedback has been seen: sending it again brings the same feedback back. */
 async function deliver({ step, body }) {
   const reply = await request("answers", body);
-  if (reply.status === 400) return reopen();
+  if (!reply.step?.kind && reply.status !== 401) return reopen();
   const goOn = () => {
-    remember({ held: undefined, [`draft ${step.id}`]: undefined, [`figures ${step.id}`]: undefined });
+    if (recall("held")?.step.id === step.id) remember({ held: undefined });
+    remember({ [`draft ${step.id}`]: undefined, [`figures ${step.id}`]: undefined });
     follow(reply);
   };
   if (reply.status === 409) showBriefNotice("movedOn");
   if (!reply.feedback || reply.step.id !== step.id + 1) return goOn();
   if (!current) show(step);
-  current.isOpen = false;
+  current.serverStep = reply.step;
   current.meter.stop();
   current.screen.tell(reply.feedback, body.answer, goOn);
 }
@@ -81,7 +82,7 @@ function reopen() {
   remember({ held: undefined });
   showBriefNotice("rejected");
   if (!current) return resume();
-  current.isOpen = true;
+  current.serverStep = current.step;
   current.screen.setBusy(false);
 }
 
@@ -95,6 +96,12 @@ function follow(reply) {
 async function leave(reason) {
   if (!(await confirmLeaving(reason))) return;
   remember({ leaving: reason });
+  current.serverStep = null;
+  current.screen?.setBusy(true);
+  exit(reason);
+}
+
+async function exit(reason) {
   const reply = await request("exit", { reason });
   remember({ leaving: undefined });
   follow(reply);
@@ -102,11 +109,11 @@ async function leave(reason) {
 
 /** Another tab or device may have moved on while this one was out of sight. */
 async function catchUp() {
-  const before = current;
-  if (document.hidden || !before?.isOpen) return;
+  const known = current?.serverStep;
+  if (document.hidden || !known) return;
   const { step } = await attempt("step");
-  const isUnchanged = current === before && current.isOpen;
-  if (isUnchanged && step && (step.id !== before.step.id || step.status !== before.step.status)) show(step);
+  if (step && known === current.serverStep && (step.id !== known.id || step.status !== known.status))
+    show(step);
 }
 
 document.addEventListener("visibilitychange", catchUp);

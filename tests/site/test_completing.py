@@ -1,13 +1,68 @@
+"""Whole studies, by mouse, touch and keyboard."""
+
 import pytest
 
 from experiments.models import Participant
-from tests.support.browsing import complete_study
+from tests.support.browsing import Visitor
+
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+
+
+class MouseUser(Visitor):
+    def slide(self, slider, percent):
+        box = slider.bounding_box()
+        x = box["x"] + box["width"] / 2 + (percent - 50) / 100 * (box["width"] - 28)
+        self.point_at(x, box["y"] + box["height"] / 2)
+        assert abs(int(slider.input_value()) - percent) <= 1
+        return int(slider.input_value())
+
+    def point_at(self, x, y):
+        self.page.mouse.click(x, y)
+
+
+class TouchUser(MouseUser):
+    def press(self, control):
+        control.tap()
+
+    def point_at(self, x, y):
+        self.page.touchscreen.tap(x, y)
+
+
+class KeyboardUser(Visitor):
+    def tab_to(self, control):
+        for _ in range(12):
+            if control.evaluate("control => control === document.activeElement"):
+                return
+            self.page.keyboard.press("Tab")
+        pytest.fail("the Tab key never reaches the control")
+
+    def press(self, control):
+        self.tab_to(control)
+        self.page.keyboard.press("Space")
+
+    def write(self, field, text):
+        self.tab_to(field)
+        self.page.keyboard.type(text)
+
+    def slide(self, slider, percent):
+        self.press(slider)
+        distance = percent - int(slider.input_value())
+        tens, ones = divmod(abs(distance), 10)
+        big, small = ("PageUp", "ArrowRight") if distance > 0 else ("PageDown", "ArrowLeft")
+        for key in [big] * tens + [small] * ones:
+            self.page.keyboard.press(key)
+        return percent
 
 
 @pytest.mark.parametrize("preset", ["paper-single", "paper-pairs"])
-def test_what_is_stored_is_what_was_clicked(page, publish, preset):
-    clicked = complete_study(page, f"{publish(preset).link}?PROLIFIC_PID=abc")
+@pytest.mark.parametrize("user", [MouseUser, TouchUser, KeyboardUser])
+def test_what_is_stored_is_what_was_given(open_page, publish, preset, user):
+    page = open_page(**PHONE if user is TouchUser else {})
+    page.goto(f"{publish(preset, trials=1 if preset == 'paper-single' else 2).link}?PROLIFIC_PID=abc")
+    clicked = user(page, percents=(50, 73, 0, 100)).walk()
     person = Participant.objects.get()
     stored = [(answer.given, answer.shown.get("videos", [])) for answer in person.answers.order_by("step")]
     assert stored == [(each["answer"], each["videos"]) for each in clicked]
     assert person.status == "finished"
+    if preset == "paper-single":
+        assert person.answers.filter(kind="single", position=1).get().fake_percent == 50

@@ -17,6 +17,7 @@ PATIENCE_MS = 60_000
 CONTROLS = {
     "consent": "button[name=consent]:enabled",
     "feedback": ".told [data-part=next]",
+    "blocked": ".trial [data-state=blocked] [data-part=start]",
     "update": ".track:has(.pin) input:enabled",
     "single": ".track input:enabled",
     "pair": "button[name=choice]:enabled",
@@ -27,6 +28,8 @@ CONTROLS = {
     "done": "[data-part=about]",
 }
 FIND_READY = "controls => controls.find(([, css]) => document.querySelector(`main ${css}`))?.[0]"
+HAS_MOVED_ON = """([control, kind]) =>
+    !control.isConnected || !!control.closest('[hidden]') || (kind != 'feedback' && !!control.closest('.told'))"""
 
 
 @cache
@@ -77,13 +80,12 @@ class Visitor:
         control, videos = self.page.query_selector(f"main {CONTROLS[kind]}"), list_videos(self.page)
         if (answer := self.act(kind)) is not None:
             self.clicked.append({"kind": kind, "answer": answer, "videos": videos})
-        moved_on = "([control, told]) => !control.isConnected || (!told && control.closest('.told'))"
-        self.page.wait_for_function(moved_on, arg=[control, kind == "feedback"], timeout=PATIENCE_MS)
+        self.page.wait_for_function(HAS_MOVED_ON, arg=[control, kind], timeout=PATIENCE_MS)
 
     def act(self, kind):
         """Give an answer without waiting for the result, and return it."""
         control = self.page.locator(f"main {CONTROLS[kind]}").first
-        if kind in ("consent", "feedback"):
+        if kind in ("consent", "feedback", "blocked"):
             return self.press(control)
         if kind == "pair":
             side = next(self.sides)
@@ -99,7 +101,7 @@ class Visitor:
 
     def fill(self, kind, control):
         if kind == "writing":
-            control.fill("I missed the bus.")
+            self.write(control, "I missed the bus.")
             return {"text": "I missed the bus."}
         if kind == "question":
             self.press(control)
@@ -109,6 +111,9 @@ class Visitor:
 
     def press(self, control):
         control.click()
+
+    def write(self, field, text):
+        field.fill(text)
 
     def slide(self, slider, percent):
         """Set the slider, and return its value."""

@@ -17,6 +17,7 @@ export class Player {
   onChange = () => {};
   hasRetried = false;
   #newRetries = 0;
+  #waitsForSight = false;
   #clips = [];
   #reel = null;
   #listening = new AbortController();
@@ -54,7 +55,7 @@ export class Player {
   /** The size of the picture on the screen, in CSS pixels. */
   measure() {
     const video = this.#reel?.videos[0];
-    if (!video?.videoWidth) return this.lastSize;
+    if (this.state !== "playing" || !video.videoWidth) return {};
     const box = video.getBoundingClientRect();
     const scale = Math.min(box.width / video.videoWidth, box.height / video.videoHeight);
     return { width_px: scale * video.videoWidth, height_px: scale * video.videoHeight };
@@ -84,15 +85,18 @@ export class Player {
       video.onerror = () => reel === this.#reel && this.#unload("failed");
     });
     videos[0].ontimeupdate = () => this.onChange();
-    setUpSound(this.parts, videos, this.sound);
+    setUpSound(this.parts, reel, this.sound);
     this.#play();
   }
 
   async #play() {
     const reel = this.#reel;
-    this.waitsForSight = document.hidden;
-    if (this.waitsForSight) return;
-    const error = await reel.play().then(() => null, (reason) => reason);
+    this.#waitsForSight = document.hidden;
+    if (this.#waitsForSight) return;
+    const error = await reel.play().then(
+      () => null,
+      (reason) => reason,
+    );
     if (reel !== this.#reel) return;
     if (error?.name === "NotSupportedError") return this.#unload("failed");
     if (error) return this.#pause();
@@ -122,9 +126,9 @@ export class Player {
 
   #followVisibility() {
     if (document.hidden && this.state === "playing") {
-      this.waitsForSight = true;
+      this.#waitsForSight = true;
       this.#pause();
-    } else if (!document.hidden && this.waitsForSight && this.#reel) this.#play();
+    } else if (!document.hidden && this.#waitsForSight && this.#reel) this.#play();
   }
 
   #tick() {
@@ -145,7 +149,6 @@ export class Player {
   }
 
   #unload(state) {
-    this.lastSize = this.measure();
     this.#enter(state);
     for (const clip of this.#clips) clip.release();
     this.#clips = [];

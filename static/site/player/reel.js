@@ -11,6 +11,8 @@ export class Reel {
 
   constructor(videos, onEnd) {
     this.videos = videos;
+    // What a seek jumps over has not been watched.
+    videos[0].addEventListener("seeking", () => (this.#lastTime = videos[0].currentTime));
     for (const video of videos) {
       // Going by the shorter video keeps a difference in length from giving the fake away.
       video.addEventListener("ended", () => video.ended && onEnd());
@@ -24,11 +26,35 @@ export class Reel {
     return this.videos.some((video) => video.paused && !video.ended);
   }
 
+  get hasSound() {
+    // Each engine has its own way to tell.
+    return this.videos.some(
+      (video) => video.mozHasAudio || video.audioTracks?.length || video.webkitAudioDecodedByteCount,
+    );
+  }
+
   get isPlaying() {
     return this.videos.some((video) => !video.paused);
   }
 
-  play() {
+  /** Rejects where the browser wants a tap first. */
+  async play() {
+    try {
+      await this.#playAll();
+    } catch (refusal) {
+      if (refusal.name !== "NotAllowedError") throw refusal;
+      // Browsers refuse even a silent clip that is not muted. One with sound must wait for the tap.
+      const audible = this.videos.filter((video) => !video.muted);
+      for (const video of audible) video.muted = true;
+      await this.#playAll().catch(() => {});
+      if (!this.isPaused && !this.hasSound) return;
+      this.pause();
+      for (const video of audible) video.muted = false;
+      throw refusal;
+    }
+  }
+
+  #playAll() {
     return Promise.all(this.videos.map((video) => video.play()));
   }
 
@@ -38,7 +64,6 @@ export class Reel {
 
   rewind() {
     this.#counts.replays += 1;
-    this.#lastTime = 0;
     for (const video of this.videos) video.currentTime = 0;
   }
 
@@ -54,7 +79,10 @@ export class Reel {
 
   /** What has happened since the last call. */
   takeCounts() {
-    const drops = this.videos.reduce((sum, video) => sum + video.getVideoPlaybackQuality().droppedVideoFrames, 0);
+    const drops = this.videos.reduce(
+      (sum, video) => sum + video.getVideoPlaybackQuality().droppedVideoFrames,
+      0,
+    );
     const counts = { ...this.#counts, dropped_frames: Math.max(0, drops - this.#countedDrops) };
     this.#counts = { watched_ms: 0, replays: 0, stalls: 0 };
     this.#countedDrops = drops;

@@ -11,7 +11,8 @@ const PAIR_WORDS = [
 let wantsSound = true;
 
 /** `mode` is "on", "offered" (silent until asked for) or "off". */
-export function setUpSound({ sound: button, abreast, stacked }, videos, mode) {
+export function setUpSound({ sound: button, abreast, stacked }, reel, mode) {
+  const { videos } = reel;
   let audible = mode === "on" && wantsSound ? 0 : videos.length;
   const apply = () => {
     videos.forEach((video, index) => (video.muted = index !== audible));
@@ -26,8 +27,5 @@ export function setUpSound({ sound: button, abreast, stacked }, videos, mode) {
     if (mode === "on") wantsSound = audible < videos.length;
     apply();
   };
-  videos[0].addEventListener("timeupdate", () => (button.hidden &&= !videos.some(hasSound)));
+  videos[0].addEventListener("timeupdate", () => (button.hidden &&= !reel.hasSound));
 }
-
-// Each engine has its own way to tell.
-const hasSound = (video) => video.mozHasAudio || video.audioTracks?.length || video.webkitAudioDecodedByteCount;

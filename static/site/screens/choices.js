@@ -10,8 +10,7 @@ export function askPair(step, turn, panel, player) {
   return {
     readAnswer: (button) => ({ choice: button.value }),
     tell(feedback) {
-      const words = feedback.correct ? ["right", "pickedFake"] : ["wrong", "pickedReal"];
-      panel.title.textContent = words.map((word) => say(word)).join(" ");
+      panel.title.textContent = say(feedback.correct ? "pickedFake" : "pickedReal");
       const percent = feedback.crowd_fake_percent;
       panel.note.textContent = percent == null ? "" : say("crowdPicked", { percent: Math.round(percent) });
       player.frames.forEach(({ root, tag }, index) => {

@@ -17,6 +17,7 @@ export function askUpdate(step, turn, panel) {
   nameButton();
   slider.pin("you", first);
   slider.pin("model", step.model_fake_percent);
+  panel.root.classList.add("reveal");
   panel.title.textContent = say("reveal");
   panel.note.textContent = quote("modelSays", step.model_fake_percent);
   return ask(slider, panel);
@@ -36,9 +37,14 @@ function ask(slider, panel) {
 
 export function tellTruth(panel, feedback, wasUndecided = false) {
   const verdict = wasUndecided ? "" : say(feedback.correct ? "right" : "wrong");
+  panel.root.classList.toggle("undecided", wasUndecided);
   panel.title.textContent = `${verdict} ${say(feedback.is_fake ? "wasFake" : "wasReal")}`;
-  const others = [quote("modelSays", feedback.model_fake_percent), quote("crowdSays", feedback.crowd_fake_percent)];
+  const others = [
+    quote("modelSays", feedback.model_fake_percent),
+    quote("crowdSays", feedback.crowd_fake_percent),
+  ];
   panel.note.textContent = others.filter(Boolean).join("\n");
 }
 
-const quote = (word, percent) => (percent == null ? "" : say(word, { reading: describe(Math.round(percent)) }));
+const quote = (word, percent) =>
+  percent == null ? "" : say(word, { reading: describe(Math.round(percent)) });

@@ -8,7 +8,9 @@ const TAP_PX = 4;
 
 export function describe(fakePercent) {
   if (fakePercent === 50) return say("even");
-  return fakePercent > 50 ? say("fake", { percent: fakePercent }) : say("real", { percent: 100 - fakePercent });
+  return fakePercent > 50
+    ? say("fake", { percent: fakePercent })
+    : say("real", { percent: 100 - fakePercent });
 }
 
 export class Slider {
@@ -20,7 +22,8 @@ export class Slider {
       this.show(chosen);
       onChange(this.value);
     };
-    this.input.addEventListener("input", () => choose(this.value));
+    for (const type of ["input", "change", "click"])
+      this.input.addEventListener(type, () => choose(this.value));
     // The space bar takes the value as it stands, which is how a keyboard gives 50.
     this.input.addEventListener("keydown", (event) => {
       if (event.key !== " ") return;
@@ -56,15 +59,21 @@ export class Slider {
   /** A tap on the thumb keeps its value exactly, which no finger could aim for. iOS ignores taps elsewhere. */
   #onTap(choose) {
     let press = null;
-    this.input.addEventListener("pointerdown", ({ clientX }) => (press = { clientX, value: this.value }));
-    this.input.addEventListener("click", ({ clientX }) => {
-      if (press && Math.abs(clientX - press.clientX) > TAP_PX) return choose(this.value);
-      const box = this.input.getBoundingClientRect();
-      const pxPerStep = ((box.width - THUMB_PX) / 100) * (document.dir === "rtl" ? -1 : 1);
-      const tapped = 50 + (clientX - box.left - box.width / 2) / pxPerStep;
-      if (!press) choose(this.value);
-      else choose(Math.abs((tapped - press.value) * pxPerStep) <= THUMB_PX / 2 ? press.value : Math.round(tapped));
+    this.input.addEventListener("pointerdown", ({ clientX, button }) => {
+      press = button === 0 && this.input.matches(":enabled") ? { clientX, value: this.value } : null;
+    });
+    // Not on click, which a touched slider never sends.
+    this.input.addEventListener("pointerup", ({ clientX }) => {
+      const isTap = press && Math.abs(clientX - press.clientX) <= TAP_PX;
+      if (press) choose(isTap ? this.#readTap(press) : this.value);
       press = null;
     });
+  }
+
+  #readTap({ clientX, value }) {
+    const box = this.input.getBoundingClientRect();
+    const pxPerStep = ((box.width - THUMB_PX) / 100) * (document.dir === "rtl" ? -1 : 1);
+    const tapped = 50 + (clientX - box.left - box.width / 2) / pxPerStep;
+    return Math.abs((tapped - value) * pxPerStep) <= THUMB_PX / 2 ? value : Math.round(tapped);
   }
 }

@@ -2,10 +2,9 @@
 
 import { build, display, onSubmit } from "../dom.js";
 import { Player } from "../player/player.js";
-import { recall } from "../store.js";
 import { askCrowdGuess, askPair } from "./choices.js";
 import { askSingle, askUpdate } from "./single.js";
-import { superviseViewing } from "./viewing.js";
+import { recallWatchedMs, superviseViewing } from "./viewing.js";
 
 // Each fills the panel, and returns `readAnswer(button)` and `tell(feedback, answer)`.
 const TASKS = { pair: askPair, single: askSingle, update: askUpdate, question: askCrowdGuess };
@@ -24,7 +23,6 @@ export function showTrial(step, turn) {
   display(trial.root);
   return {
     setBusy,
-    measure: () => player.measure(),
     tell(feedback, answer, goOn) {
       setBusy(true);
       task.tell(feedback, answer);
@@ -38,8 +36,7 @@ function openTrial(step) {
   const player = new Player(step.videos, {
     sound: step.sound ? "on" : "off",
     limitMs: 1000 * step.display_s || Infinity,
-    // Carried across reloads, which would otherwise undo the limit.
-    watchedMs: recall(`watched ${step.position}`),
+    watchedMs: recallWatchedMs(step),
   });
   parts.root.classList.add(step.videos.length > 1 ? "pair" : "single");
   parts.root.prepend(player.parts.root);

@@ -1,7 +1,7 @@
 // Records what the player does, and keeps a trial's controls shut until enough of the video has been seen.
 
 import { say } from "../dom.js";
-import { remember } from "../store.js";
+import { recall, remember } from "../store.js";
 
 const SEEN_STATES = ["playing", "paused", "over"];
 
@@ -14,8 +14,7 @@ export function superviseViewing(step, turn, panel, player) {
   function update() {
     const isSeen = SEEN_STATES.includes(player.state);
     if (isSeen) turn.meter.start();
-    turn.meter.add(player.takeCounts());
-    remember({ [`watched ${step.position}`]: player.watchedMs });
+    record(step, turn.meter, player);
     const seconds = hasMinimum && player.state !== "over" ? step.min_view_s - player.watchedMs / 1000 : 0;
     panel.controls.disabled = isBusy || !isSeen || seconds > 0;
     if (hasMinimum && !isBusy) {
@@ -33,3 +32,14 @@ export function superviseViewing(step, turn, panel, player) {
     update();
   };
 }
+
+function record(step, meter, player) {
+  meter.add(player.takeCounts());
+  meter.set(player.measure());
+  // A second tab shares the trial's viewing time.
+  player.watchedMs = Math.max(player.watchedMs, recallWatchedMs(step));
+  remember({ [`watched ${step.position}`]: player.watchedMs });
+}
+
+/** How much of the trial has been watched. It is stored, or a reload would undo a time limit. */
+export const recallWatchedMs = (step) => recall(`watched ${step.position}`) ?? 0;

@@ -1,0 +1,80 @@
+"""Accessibility, and the fit of a trial to each screen."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.site.helpers import button, reach
+from tests.support.browsing import Visitor, wait_for_step
+from tests.support.studies import add_stimulus, make_set
+
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+SCREENS = [(360, 640), (740, 360), (768, 1024), (1440, 780)]
+FIND_VIOLATIONS = """async runOnly => (await axe.run({runOnly, resultTypes: ['violations']})).violations
+    .map(({id, nodes}) => [id, nodes.map(node => node.html)])"""
+
+
+def audit(page):
+    """A phone in the light, and a laptop in the dark."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    for width, scheme in [(360, "light"), (1280, "dark")]:
+        page.set_viewport_size({"width": width, "height": 720})
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate(FIND_VIOLATIONS, WCAG_22_AA) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_every_step_of_a_single_video_study_is_accessible(page, publish):
+    stimulus_set = make_set(pairs=2)
+    add_stimulus(stimulus_set, "shown", True, role="example")
+    options = {"asks_crowd_guess": True, "has_check": False}
+    values = {"exit_finished": "C0DE", "contact": "lab@example.org"}
+    study = publish(trials=1, stimulus_set=stimulus_set, clip={"sound": True}, options=options, **values)
+    page.goto(f"{study.link}?PROLIFIC_PID=abc")
+    visitor = Visitor(page)
+    while wait_for_step(page) != "done":
+        audit(page)
+        visitor.answer()
+    audit(page)
+    button(page, "Withdraw").click()
+    audit(page)
+
+
+def test_pairs_failures_and_the_other_pages_are_accessible(page, publish, site):
+    study = publish("paper-pairs", options={"wrong_answer_message": "Slow down."})
+    visitor = reach(page, study.link, "pair")
+    audit(page)
+    visitor.answer()
+    audit(page)
+    visitor.walk(until="pair")
+    page.route("**/videos/*", lambda route: route.abort())
+    page.reload()
+    button(page, "Try again").click()
+    expect(button(page, "Skip this video")).to_be_visible()
+    audit(page)
+    for address in (site, f"{site}/s/unknown/", f"{study.link}?preview=expired"):
+        page.goto(address)
+        expect(page.locator("h1")).to_be_visible()
+        audit(page)
+
+
+@pytest.mark.parametrize("shape", [(96, 54), (54, 96)])
+@pytest.mark.parametrize(("preset", "kind"), [("paper-single", "update"), ("paper-pairs", "pair")])
+def test_a_trial_fits_each_screen_without_scrolling(page, publish, preset, kind, shape):
+    reach(page, publish(preset, clip={"width": shape[0], "height": shape[1]}).link, kind)
+    for width, height in SCREENS:
+        page.set_viewport_size({"width": width, "height": height})
+        page_size = page.evaluate(
+            "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
+        )
+        assert page_size == [width, height]
+        first, *others = (video.bounding_box() for video in page.locator("video").all())
+        assert first["width"] / first["height"] == pytest.approx(shape[0] / shape[1], rel=0.01)
+        assert max(first["width"] / width, first["height"] / height) > 0.28
+        for second in others:
+            assert (second["width"], second["height"]) == pytest.approx(
+                (first["width"], first["height"]), abs=0.1
+            )
+            before, level = ("y", "x") if width < height else ("x", "y")
+            assert first[before] < second[before] and first[level] == second[level]

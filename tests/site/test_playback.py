@@ -1,0 +1,184 @@
+"""The player, its limits and what it records."""
+
+import pytest
+from playwright.sync_api import expect
+
+from experiments.models import Participant
+from tests.site.helpers import (
+    PLAIN,
+    button,
+    list_trials,
+    reach,
+    read_videos,
+    set_hidden,
+    wait_for_clock,
+    wait_for_media_time,
+)
+from tests.support.browsing import list_videos, wait_for_step
+from tests.support.studies import add_stimulus, make_set
+
+LONG = {"seconds": 120}
+# As on an iPhone: only the handler of a tap on a play button may start a video.
+REFUSE_AUTOPLAY = """
+const play = HTMLMediaElement.prototype.play;
+HTMLMediaElement.prototype.play = function () {
+    if (window.event?.target.dataset?.part === 'start') return play.call(this);
+    return Promise.reject(new DOMException('No tap', 'NotAllowedError'));
+};"""
+REFUSE_SOUND = REFUSE_AUTOPLAY.replace("window.event?.target.dataset?.part === 'start'", "this.muted")
+IN_STEP = """() => {
+    const [left, right] = document.querySelectorAll('video');
+    return !left.paused && !right.paused && Math.abs(left.currentTime - right.currentTime) < 0.05;
+}"""
+
+
+def test_a_pair_plays_in_step_with_at_most_one_audible(page, publish):
+    reach(page, publish("paper-pairs", clip=LONG | {"sound": True}).link, "pair")
+    page.locator("video").last.evaluate("video => video.currentTime += 50")
+    page.wait_for_function(IN_STEP)
+    for name, muted in [("left", [False, True]), ("right", [True, False])]:
+        assert read_videos(page, "muted") == muted
+        button(page, f"Sound: {name}").click()
+    assert read_videos(page, "muted") == [True, True]
+    page.locator("video").first.evaluate("video => video.pause()")
+    expect(button(page, "Play")).to_be_visible()
+    assert read_videos(page, "paused") == [True, True]
+
+
+def test_the_next_clip_is_fetched_before_it_is_needed(page, publish):
+    fetched = []
+    page.on("requestfinished", lambda request: fetched.append(request.url))
+    visitor = reach(page, publish(options=PLAIN).link, "feedback")
+    page.wait_for_function(
+        "() => performance.getEntriesByType('resource').filter(e => e.name.includes('/videos/')).length == 2"
+    )
+    page.context.set_offline(True)
+    visitor.walk(until="single")
+    assert [url for url in fetched if url.endswith(list_videos(page)[0])]
+
+
+def test_a_refused_play_shows_a_play_button_and_starts_no_clock(page, publish):
+    page.add_init_script(REFUSE_AUTOPLAY)
+    visitor = reach(page, publish(options=PLAIN, clip=LONG).link, "page")
+    for _trial in range(2):
+        visitor.walk(until="blocked")
+        expect(button(page, "Play the video")).to_be_visible()
+        expect(page.get_by_role("slider")).to_be_disabled()
+        wait_for_clock(page, 500)
+        before = page.evaluate("Date.now()")
+        visitor.answer()
+        visitor.answer()
+        assert 0 < list_trials()[-1].response_ms <= page.evaluate("Date.now()") - before
+
+
+@pytest.mark.parametrize(("sound", "kind"), [(False, "single"), (True, "blocked")])
+def test_where_sound_needs_a_tap_only_a_clip_with_sound_waits_for_one(page, publish, sound, kind):
+    page.add_init_script(REFUSE_SOUND)
+    reach(page, publish(options=PLAIN, clip={"sound": sound}).link, "page").answer()
+    assert wait_for_step(page) == kind
+    assert read_videos(page, "muted") == [not sound]
+
+
+@pytest.mark.parametrize("reply", [{"status": 404}, {"body": "not a video"}])
+def test_a_failed_clip_offers_a_retry_then_a_skip_that_is_never_scored(page, publish, reply):
+    page.route("**/videos/*", lambda route: route.fulfill(**reply))
+    visitor = reach(page, publish(options=PLAIN).link, "page")
+    visitor.answer()
+    expect(button(page, "Try again")).to_be_visible()
+    expect(button(page, "Skip this video")).to_be_hidden()
+    expect(page.get_by_role("slider")).to_be_disabled()
+    button(page, "Try again").click()
+    button(page, "Skip this video").click()
+    expect(page.locator("#place")).to_have_text("Video 2 of 2")
+    expect(button(page, "Try again")).to_be_visible()
+    page.unroute_all()
+    button(page, "Try again").click()
+    visitor.walk()
+    skipped, answered = list_trials()
+    assert (skipped.skipped, skipped.correct, skipped.response_ms) == (True, None, None)
+    assert (skipped.playback["retries"], answered.playback["retries"], answered.skipped) == (1, 1, False)
+    expect(page.locator(".score").first).to_contain_text("of 1")
+
+
+def test_someone_whose_device_plays_nothing_gets_the_way_out(page, publish):
+    page.route("**/videos/*", lambda route: route.abort())
+    reach(page, f"{publish(exit_incompatible='NOVIDEO').link}?PROLIFIC_PID=a", "page").answer()
+    for name in ("Try again", "No video plays on this device", "Stop the study"):
+        button(page, name).click()
+    expect(page.get_by_text("NOVIDEO")).to_be_visible()
+    assert Participant.objects.get().status == "incompatible"
+
+
+def test_a_trial_records_how_it_played(page, publish):
+    visitor = reach(page, publish(options=PLAIN, clip=LONG).link, "single")
+    wait_for_media_time(page, 0.4)
+    page.reload()
+    wait_for_media_time(page, 0.3)
+    page.locator("video").evaluate(
+        """video => {
+            video.dispatchEvent(new Event('waiting'));
+            video.getVideoPlaybackQuality = () => ({droppedVideoFrames: 1000});
+        }"""
+    )
+    button(page, "Replay").click()
+    set_hidden(page, True)
+    assert read_videos(page, "paused") == [True]
+    wait_for_clock(page, 500)
+    set_hidden(page, False)
+    expect(button(page, "Pause")).to_be_visible()
+    box = page.locator("video").bounding_box()
+    visitor.answer()
+    [answer] = list_trials()
+    figures = answer.playback
+    assert (figures["reloads"], figures["replays"], figures["retries"]) == (1, 1, 0)
+    assert figures["stalls"] >= 1 and figures["dropped_frames"] >= 1000
+    assert figures["watched_ms"] >= 600 and figures["hidden_ms"] >= 500
+    assert answer.response_ms >= figures["watched_ms"] + 400
+    assert (figures["width_px"], figures["height_px"]) == pytest.approx((box["width"], box["height"]), abs=1)
+
+
+def test_a_minimum_viewing_time_counts_only_what_was_played(page, publish):
+    reach(page, publish(options=PLAIN | {"min_view_s": 100}, clip=LONG).link, "page").answer()
+    expect(button(page, "Pause")).to_be_visible()
+    page.locator("video").evaluate("video => { video.currentTime = 101; video.playbackRate = 8 }")
+    wait_for_media_time(page, 101.5)
+    assert read_videos(page, "playbackRate") == [1]
+    expect(page.get_by_text("Please watch first")).to_be_visible()
+    expect(page.get_by_role("slider")).to_be_disabled()
+
+
+def test_answers_open_once_the_minimum_is_watched_even_if_the_clip_is_shorter(page, publish):
+    reach(page, publish(options=PLAIN | {"min_view_s": 1.5}).link, "feedback")
+    figures = list_trials()[0].playback
+    assert figures["watched_ms"] >= 1500 and figures["replays"] >= 1
+
+
+def test_a_display_limit_outlasts_a_reload_and_the_reveal(page, publish):
+    visitor = reach(page, publish(options={"has_check": False, "display_s": 0.5}, clip=LONG).link, "single")
+    for go_on in (page.reload, visitor.answer, visitor.answer):
+        expect(page.get_by_text("The viewing time is over.")).to_be_visible()
+        assert not list_videos(page)
+        go_on()
+    first, update = list_trials()
+    assert first.playback["watched_ms"] >= 500 and first.playback["width_px"] > 0
+    assert not update.playback.get("watched_ms")
+
+
+def test_no_native_control_is_in_reach_and_a_limited_video_is_blank_while_paused(page, publish):
+    reach(page, publish(options=PLAIN | {"display_s": 100}, clip=LONG).link, "single")
+    wanted = {"controls": False, "playsInline": True, "disablePictureInPicture": True}
+    assert {name: read_videos(page, name)[0] for name in wanted} == wanted
+    expect(page.locator("video")).to_have_css("pointer-events", "none")
+    page.locator("video").evaluate("video => video.pause()")
+    expect(page.locator("video")).to_have_css("opacity", "0")
+    button(page, "Play").click()
+    expect(page.locator("video")).to_have_css("opacity", "1")
+
+
+def test_instructions_play_the_example_clips(page, publish):
+    stimulus_set = make_set(pairs=2)
+    add_stimulus(stimulus_set, "shown", True, role="example")
+    reach(page, publish(stimulus_set=stimulus_set).link, "page")
+    wait_for_media_time(page, 0.1)
+    expect(page.get_by_role("figure")).to_contain_text("A deepfake")
+    assert wait_for_step(page) == "page"
