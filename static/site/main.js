@@ -50,7 +50,8 @@ function showRefusal(message) {
 
 /** Each screen's button sits where the last one's did, so a double click or a held key would answer both. */
 function ignoreRepeats(event) {
-  const isRepeat = event.type === "click" ? event.detail > 1 : event.repeat && event.key === "Enter";
+  const isDoubleClick = event.detail > 1 && event.pointerType !== "touch";
+  const isRepeat = isDoubleClick || (event.repeat && event.key === "Enter");
   if (isRepeat && event.target.closest("form button, [type=range]")) {
     event.preventDefault();
     event.stopPropagation();

@@ -13,7 +13,9 @@ def open_page(browser):
     contexts, errors = [], []
 
     def open_page(**options):
-        contexts.append(context := browser.new_context(**options))
+        # Small, since every frame is drawn in software.
+        context = browser.new_context(**{"viewport": {"width": 480, "height": 560}} | options)
+        contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: errors.append(error.error))
         context.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))

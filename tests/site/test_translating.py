@@ -15,7 +15,8 @@ from tests.support.site import ROOT
 MARK = "✓"
 LIST_WORDING = """() => {
     const found = [];
-    for (const root of [document.body, ...[...document.querySelectorAll('template')].map(each => each.content)]) {
+    const templates = [...document.querySelectorAll('template')].map(each => each.content);
+    for (const root of [document.body, ...templates]) {
         const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
         while (walker.nextNode()) if (!walker.currentNode.parentElement?.closest('noscript'))
             found.push(walker.currentNode.data.trim());

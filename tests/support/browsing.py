@@ -29,7 +29,7 @@ CONTROLS = {
 }
 FIND_READY = "controls => controls.find(([, css]) => document.querySelector(`main ${css}`))?.[0]"
 HAS_MOVED_ON = """([control, kind]) =>
-    !control.isConnected || !!control.closest('[hidden]') || (kind != 'feedback' && !!control.closest('.told'))"""
+    !control.isConnected || !!control.closest(kind == 'feedback' ? '[hidden]' : '[hidden], .told')"""
 
 
 @cache

@@ -18,6 +18,7 @@ export class Player {
   hasRetried = false;
   #newRetries = 0;
   #waitsForSight = false;
+  #nextTick = 0;
   #clips = [];
   #reel = null;
   #listening = new AbortController();
@@ -31,7 +32,6 @@ export class Player {
     open.add(this);
     if (watchedMs < limitMs) this.#load();
     else this.#enter("over");
-    this.#tick();
   }
 
   get isClosed() {
@@ -78,10 +78,12 @@ export class Player {
     const clips = (this.#clips = this.urls.map(takeClip));
     const videos = await Promise.all(clips.map((clip) => clip.ready)).catch(() => null);
     if (clips !== this.#clips) return;
-    if (!videos) return this.#unload("failed");
+    if (!videos || videos.some((video) => video.error)) return this.#unload("failed");
     const reel = (this.#reel = new Reel(videos, () => this.#replay()));
     videos.forEach((video, index) => {
       this.frames[index].root.prepend(video);
+      // A media key or a headset can start or stop one video behind the page's back.
+      video.onplay = () => this.state === "paused" && !video.paused && this.#play();
       video.onerror = () => reel === this.#reel && this.#unload("failed");
     });
     videos[0].ontimeupdate = () => this.onChange();
@@ -93,10 +95,7 @@ export class Player {
     const reel = this.#reel;
     this.#waitsForSight = document.hidden;
     if (this.#waitsForSight) return;
-    const error = await reel.play().then(
-      () => null,
-      (reason) => reason,
-    );
+    const error = await reel.play().catch((reason) => reason);
     if (reel !== this.#reel) return;
     if (error?.name === "NotSupportedError") return this.#unload("failed");
     if (error) return this.#pause();
@@ -132,15 +131,13 @@ export class Player {
   }
 
   #tick() {
-    if (this.isClosed) return;
-    requestAnimationFrame(() => this.#tick());
+    this.#nextTick = requestAnimationFrame(() => this.#tick());
     if (this.state === "loading") {
       this.parts.progress.value = Math.min(...this.#clips.map((clip) => clip.fraction));
-    } else if (this.state === "playing") {
-      // A media key or a headset can pause one video behind the page's back.
+    } else {
       if (this.#reel.isPaused) this.#pause();
       this.#advance();
-    } else if (this.state === "paused" && this.#reel.isPlaying) this.#play();
+    }
   }
 
   #advance() {
@@ -158,6 +155,8 @@ export class Player {
   #enter(state) {
     this.state = this.parts.root.dataset.state = state;
     showWhen(this.parts.root, state);
+    cancelAnimationFrame(this.#nextTick);
+    if (["loading", "playing"].includes(state)) this.#nextTick = requestAnimationFrame(() => this.#tick());
     this.onChange();
   }
 }

@@ -33,10 +33,6 @@ export class Reel {
     );
   }
 
-  get isPlaying() {
-    return this.videos.some((video) => !video.paused);
-  }
-
   /** Rejects where the browser wants a tap first. */
   async play() {
     try {
@@ -54,8 +50,8 @@ export class Reel {
     }
   }
 
-  #playAll() {
-    return Promise.all(this.videos.map((video) => video.play()));
+  async #playAll() {
+    await Promise.all(this.videos.map((video) => video.play()));
   }
 
   pause() {

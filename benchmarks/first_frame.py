@@ -1,0 +1,156 @@
+"""From "Next" to the first frame, at 10 Mbit/s with 50 ms of latency: `python -m benchmarks.first_frame`.
+
+Each clip is 10 s and about 1.25 MB, and is watched for 3 s before it is answered. The browser's own frame
+callback stops the clock, once every video of the trial is visible. The other side loads a new page for each
+trial, as oTree does, but a bare static one: no platform that works that way can be faster.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import tempfile
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import django
+import ffmpeg
+from playwright.sync_api import sync_playwright
+
+NETWORK = {"offline": False, "latency": 50, "downloadThroughput": 1_250_000, "uploadThroughput": 1_250_000}
+WATCH_S = 3
+STUDIES = {
+    "single, from its feedback": ("paper-single", {"has_check": False}),
+    "single, no feedback (waits for the save)": ("paper-single", {"has_check": False, "feedback": False}),
+    "pair, from its feedback": ("paper-pairs", {}),
+}
+STOPWATCH = """
+addEventListener('click', () => sessionStorage.clickedAt = Date.now(), true);
+const seen = new WeakSet();
+function watch(video) {
+    video.requestVideoFrameCallback(() => {
+        if (getComputedStyle(video).opacity == 0) return watch(video);
+        video.dataset.waitMs = Date.now() - sessionStorage.clickedAt;
+    });
+}
+new MutationObserver(() => document.querySelectorAll('video').forEach(video => {
+    if (!seen.has(video)) watch(video);
+    seen.add(video);
+})).observe(document, {childList: true, subtree: true});"""
+
+
+def encode_clip(path):
+    from stimuli.video.process import run_ffmpeg
+
+    picture, sound = (ffmpeg.input(source, f="lavfi", t=10) for source in ("testsrc2=s=960x540:r=30", "sine"))
+    options = {"pix_fmt": "yuv420p", "preset": "veryfast", "video_bitrate": "930k", "movflags": "+faststart"}
+    run_ffmpeg(ffmpeg.output(picture, sound, str(path), **options), "No clip")
+
+
+@contextmanager
+def open_slow_page(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        page = context.new_page()
+        page.add_init_script(STOPWATCH)
+        devtools = context.new_cdp_session(page)
+        devtools.send("Network.enable")
+        devtools.send("Network.emulateNetworkConditions", NETWORK)
+        yield page
+
+
+def watch_trial(page):
+    """Watch the trial on display, and return how long its first frame took."""
+    page.wait_for_function("s => document.querySelector('video')?.currentTime > s", arg=WATCH_S, polling=100)
+    return page.locator("video").evaluate_all("videos => Math.max(...videos.map(v => v.dataset.waitMs))")
+
+
+def time_study(page, link, trials):
+    from tests.support.browsing import Visitor, wait_for_step
+
+    page.goto(link)
+    wait_for_step(page)
+    page_bytes = page.evaluate("performance.getEntries().reduce((sum, e) => sum + (e.transferSize ?? 0), 0)")
+    visitor, waits = Visitor(page), []
+    while len(waits) <= trials:
+        if wait_for_step(page) in ("single", "pair"):
+            waits.append(watch_trial(page))
+        visitor.answer()
+    # The first trial follows the instructions, which this visitor does not stay to read.
+    return summarise(waits[1:]) | {"first_page_kb": round(page_bytes / 1000)}
+
+
+def time_page_per_trial(page, addresses):
+    class BarePage(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def do_GET(self):
+            number = int(self.path.partition("?")[2] or 0)
+            html = f'<video src="{addresses[number]}" autoplay muted></video><a href="?{number + 1}">Next</a>'
+            self.send_response_only(200)
+            self.send_header("Content-Type", "text/html")
+            self.send_header("Content-Length", len(html))
+            self.end_headers()
+            self.wfile.write(html.encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), BarePage) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{server.server_port}/")
+        waits = []
+        for _ in addresses[1:]:
+            page.get_by_text("Next").click()
+            waits.append(watch_trial(page))
+        server.shutdown()
+    return summarise(waits)
+
+
+def summarise(waits):
+    return {"median_ms": statistics.median(waits), "worst_ms": max(waits), "trials": len(waits)}
+
+
+def measure(trials):
+    from django.conf import settings
+
+    from stimuli.commands import prepare_data
+    from stimuli.models import Rendition
+    from tests.conftest import CHROMIUM_FLAGS
+    from tests.support.site import run_site
+    from tests.support.studies import make_set, make_study
+
+    prepare_data()
+    stimulus_set = make_set(pairs=trials + 1)
+    first, *clips = (settings.VIDEO_DIR / rendition.file_name for rendition in Rendition.objects.all())
+    encode_clip(first)
+    for clip in clips:
+        clip.hardlink_to(first)
+    with run_site("--no-worker") as site, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
+        for number, (name, (preset, options)) in enumerate(STUDIES.items()):
+            study = make_study(preset, stimulus_set, f"study{number}", trials + 1, options)
+            with open_slow_page(browser) as page:
+                yield name, time_study(page, site + study.get_absolute_url(), trials)
+        with open_slow_page(browser) as page:
+            addresses = [site + rendition.url for rendition in Rendition.objects.all()[: trials + 1]]
+            yield "a bare page for each trial", time_page_per_trial(page, addresses)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=7)
+    trials = parser.parse_args().trials
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(
+            DETECTFAKES_DATA_DIR=folder,
+            DJANGO_SETTINGS_MODULE="detectfakes.settings",
+            DJANGO_ALLOW_ASYNC_UNSAFE="1",
+        )
+        os.environ.pop("DATABASE_URL", None)
+        django.setup()
+        for name, figures in measure(trials):
+            print(f"{name}: {json.dumps(figures)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
