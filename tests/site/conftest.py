@@ -14,7 +14,7 @@ def open_page(browser):
 
     def open_page(**options):
         # Small, since every frame is drawn in software.
-        context = browser.new_context(**{"viewport": {"width": 480, "height": 560}} | options)
+        context = browser.new_context(**{"viewport": {"width": 560, "height": 520}} | options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: errors.append(error.error))
