@@ -1,6 +1,5 @@
 """Each analysis, on trials small enough to work out by hand or against a second implementation."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -73,7 +73,10 @@ def test_the_demo_from_a_wheel_and_from_git(page, tmp_path):
         assert [row["is_fake"] == "1" for row in trials] == [
             bool(re.search("swap|check", row["stimulus"])) for row in trials
         ]
-        assert (len(trials), [row["value"] for row in answers]) == (21, ["yes", "I missed the bus.", "1"])
+        assert (len(trials), [row["value"] or row["text"] for row in answers]) == (
+            21,
+            ["yes", "I missed the bus.", "1"],
+        )
 
         pairs = [step for step in complete_study(page, f"{demo.url}/s/demo-pairs/") if step["kind"] == "pair"]
         trials, _ = read_export(demo, "demo-pairs", tmp_path / "pairs")
