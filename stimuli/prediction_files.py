@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 from django.db import transaction
 
+from stimuli.cells import unescape
 from stimuli.errors import InputError
 from stimuli.layouts.entry import Tell
 from stimuli.models import DetectionModel, Prediction, Stimulus, StimulusSet, Transform
@@ -39,10 +40,8 @@ def import_predictions(
 
 
 def _read_rows(table: pd.DataFrame, stimuli: list[Stimulus]) -> Iterator[tuple[int, Prediction]]:
-    names, texts = _choose(table, CLIP_COLUMNS), _choose(table, PROBABILITY_COLUMNS)
-    transforms = (
-        table.get("transform", pd.Series("", table.index)).str.lower().replace("", Transform.NONE.value)
-    )
+    names, texts = _choose(table, CLIP_COLUMNS).map(unescape), _choose(table, PROBABILITY_COLUMNS)
+    transforms = table.get("transform", pd.Series("none", table.index)).str.lower()
     by_name = Finder((stimulus.name, stimulus) for stimulus in stimuli)
     by_origin = Finder((stimulus.origin, stimulus) for stimulus in stimuli)
     for number, name, transform, probability in zip(

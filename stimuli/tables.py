@@ -41,7 +41,8 @@ def parse_table(content: bytes, name: str, expected: Collection[str]) -> pd.Data
     try:
         return _name_columns(read_cells(content, expected))
     except UnicodeError as error:
-        raise InputError(f'{name} is not UTF-8 text. Save it as "CSV UTF-8" or as XLSX.') from error
+        row = content.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise InputError(f'{name}: Row {row} is not UTF-8. Save it as "CSV UTF-8" or as XLSX.') from error
     except (InputError, csv.Error, pd.errors.ParserError) as error:
         raise InputError(f"{name}: {str(error).strip().rpartition('C error: ')[2]}") from error
 

@@ -25,7 +25,11 @@ def read_layout(path: Path, tell: Tell) -> list[Entry]:
         raise InputError(f"{path} does not exist.")
     path = path.parent.resolve() / path.name if path.is_file() else path.resolve()
     if path.is_file():
-        return dfdc.read_parts([path], tell) if path.suffix == ".json" else manifest.read_manifest(path, tell)
+        return (
+            dfdc.read_parts([path], tell)
+            if path.suffix.lower() == ".json"
+            else manifest.read_manifest(path, tell)
+        )
     for read_folder in LAYOUTS:
         if entries := read_folder(path, tell):
             return entries

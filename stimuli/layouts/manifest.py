@@ -11,9 +11,10 @@ import pandas as pd
 
 from stimuli.errors import InputError
 from stimuli.layouts.entry import Entry, Tell, list_tables, list_videos
+from stimuli.layouts.features import parse_feature
 from stimuli.models import Role
 from stimuli.naming import Finder, split_path
-from stimuli.tables import MISSING, parse_flags, parse_numbers, read_table, require_columns
+from stimuli.tables import MISSING, parse_flags, read_table, require_columns
 
 COLUMNS = ("file", "label", "original", "group", "role")
 OTHER_NAMES = {"filename": "file", "file_name": "file"}
@@ -38,7 +39,7 @@ def read_manifest(path: Path, tell: Tell) -> list[Entry]:
     labels = parse_flags(table["label"], {"fake": True, "real": False})
     if (blank := labels.isna() | (table["file"] == "")).any():
         raise InputError(f"Row {blank.idxmax()}: give both a file and its label, real or fake.")
-    features = {name: _parse_feature(table[name]) for name in table if name not in COLUMNS}
+    features = {name: parse_feature(table[name], tell) for name in table if name not in COLUMNS}
     entries = []
     for (number, row), file in zip(
         table.to_dict("index").items(), _locate(table["file"], path.parent), strict=True
@@ -83,15 +84,6 @@ def _read_details(row: dict[str, str], place: str) -> dict[str, Any]:
         if details["role"] not in Role.values:
             raise InputError(f'{place}the role "{row["role"]}" should be trial, check or example.')
     return details
-
-
-def _parse_feature(column: pd.Series) -> dict[int, Any]:
-    """Numbers if the whole column is numbers, 1 and 0 if it is yes and no, and otherwise text."""
-    for parse in (parse_numbers, parse_flags):
-        with suppress(InputError):
-            numbers = parse(column).dropna().astype(float)
-            return {row: int(value) if value.is_integer() else value for row, value in numbers.items()}
-    return column[column != ""].to_dict()
 
 
 def _locate(names: pd.Series, folder: Path) -> list[Path]:

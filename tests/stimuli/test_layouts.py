@@ -80,6 +80,14 @@ def test_a_bad_manifest_imports_nothing(tmp_path, text, message):
     assert not StimulusSet.objects.exists()
 
 
+def test_a_slip_in_a_column_of_numbers_is_pointed_out(tmp_path):
+    remarks = []
+    text = "file,label,blur,sex\na.mp4,real,1,F\nb.mp4,fake,2,F\nc.mp4,fake,about 3,F"
+    imported(write_manifest(tmp_path, text), tell=remarks.append)
+    assert remarks == ['Row 4: blur "about 3" is not a number. So the whole column is kept as text.']
+    assert by_name("features")["a"] == {"blur": "1", "sex": "F"}
+
+
 def test_dfdc_parts_are_joined_and_what_was_not_downloaded_is_passed_over(tmp_path):
     write_part(tmp_path / "dfdc_train_part_0", {"a": None, "b": "gone", "gone": None}, absent=["gone"])
     write_part(tmp_path / "dfdc_train_part_1", {"c": "a", "d": "gone"})

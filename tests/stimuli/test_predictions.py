@@ -37,7 +37,7 @@ def stored():
     "text",
     [
         "filename,label\n007.mp4,0.72\nfake/a.mp4,1\nelsewhere.mp4,0.5\n",
-        "Scores\n\nStimulus;Transform;Fake probability\n007;None;0,72\nFAKE_A;;100%\n007;none;72%\n",
+        "Scores\n\nStimulus;Transform;Fake probability\n007;None;0,72\nFAKE_A;none;100%\n007;none;72%\n",
     ],
 )
 def test_both_formats_are_read_as_people_save_them(load, text):
@@ -56,6 +56,7 @@ def test_a_second_file_adds_and_replaces(load):
         ("c1,none,72", 'Row 3: "72" should be a probability'),
         ("c1,none,", 'Row 3: "" should be a probability'),
         ("c1,none,FAKE", "Row 3: .* is not a number"),
+        ("c1,,0.5", 'Row 3: the transform ""'),
         ("c1,blur,0.5", 'Row 3: the transform "blur"'),
         ("a.mp4,none,0.5", "Row 3: .* could be (real|fake)_a or"),
         ("007,none,0.6", "Row 3: row 2 gives 007 another probability"),

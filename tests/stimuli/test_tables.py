@@ -56,7 +56,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_header():
         ("Title\n\nid,fake_probability\n\na,high\n", 'Row 5: fake_probability "high" is not a number'),
         ("id,fake_probability\na,inf\n", "not a number"),
         ('id,fake_probability\na,"1,234"\n', "decimal or a thousands comma"),
-        ("id,fake_probability\né,1\n", "not UTF-8"),
+        ("id,fake_probability\né,1\n", "Row 2 is not UTF-8"),
         ("PK\x03\x04 cut short", "not a readable XLSX"),
     ],
 )
