@@ -12,7 +12,7 @@ from stimuli.samples.swaps import Swap, plan_swap
 
 CHECK_SCENE = 0
 EYES = np.array([(-EYE_X, 0), (EYE_X, 0)], float)
-# How obvious each scene's swap is. The check clip's comes first, and any few in a row span the range.
+# How obvious each pair's swap is, in an order that lets any few in a row span the range.
 OBVIOUSNESS = (0.55, 0.85, 0.3, 0.65, 0.1, 0.45, 0.95, 0.2, 0.75, 0.4)
 
 
