@@ -67,7 +67,7 @@ def test_a_preview_is_a_run_of_its_own_and_can_be_restarted(page, publish, site)
     reach(page, study.link, "page")
     visitor = reach(page, site + make_preview_path(study, "recruited", {"emotion": "anger"}), "writing")
     expect(page.locator("h1")).to_contain_text("angry")
-    expect(page.get_by_text("Preview: these answers count nowhere.")).to_be_visible()
+    expect(page.get_by_text("Preview: answers do not count.")).to_be_visible()
     with page.expect_navigation():
         button(page, "Start again").click()
     assert wait_for_step(page) == "consent"
