@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.analyses.crowd import INTERVAL_CAPTION
-from analysis.blocks import Blocks, Chart, Finding, Table, stack
+from analysis.blocks import Blocks, Chart, Finding, Panel, Table, stack
 from analysis.evidence import Evidence
 from analysis.figures.curves import draw_roc
 from analysis.regression.least_squares import NotEstimable
@@ -35,13 +35,13 @@ def analyse(evidence: Evidence) -> Blocks:
         judges = areas[areas["cohort"] == cohort].itertuples()
         scores = [f"{say_number(row.auc)} for the {row.judge}" for row in judges]
         yield Finding(f"The AUC was {say_list(scores)}.", cohort)
-    panels = {name: partial(_draw, crowd=crowd, split=_split_judges) for name, crowd in crowds.items()}
+    panels = {name: _make_panel(crowd, _split_judges(crowd)) for name, crowd in crowds.items()}
     caption = (
         "The machine-informed crowd is the mean of the answers given after seeing the model’s prediction."
     )
     yield Chart("figure_2d_roc", "The model, the crowd and the machine-informed crowd", caption, panels)
     yield Table("auc", "Area under the ROC curve", areas, INTERVAL_CAPTION)
-    panels = {name: partial(_draw, crowd=crowd, split=_split_bands) for name, crowd in crowds.items()}
+    panels = {name: _make_panel(crowd, _split_bands(crowd)) for name, crowd in crowds.items()}
     yield Chart("roc_by_confidence", "The crowd, by confidence band", BAND_CAPTION, panels)
     yield Table(
         "confidence_bands",
@@ -70,8 +70,8 @@ def _split_bands(crowd: Crowd) -> dict[str, pd.Series]:
     return {"model": crowd.videos["model_percent"]} | bands
 
 
-def _draw(axes: Any, crowd: Crowd, split: Any) -> None:
-    draw_roc(axes, split(crowd), crowd.videos["is_fake"])
+def _make_panel(crowd: Crowd, judges: dict[str, pd.Series]) -> Panel:
+    return partial(draw_roc, judges=judges, is_fake=crowd.videos["is_fake"])
 
 
 def _measure(scores: pd.Series | pd.DataFrame, crowd: Crowd) -> Any:

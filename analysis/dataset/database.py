@@ -94,6 +94,10 @@ def _find_protocol(study: Study, people: QuerySet[Participant]) -> Protocol:
     raise InputError(f'The study "{study}" is a draft with no data. Open it, or simulate participants.')
 
 
+def excludes_failed_check(protocol: Protocol) -> bool:
+    return protocol.content["primary_sample"] == Study.PrimarySample.PASSED_CHECK
+
+
 def _read(rows: QuerySet, *fields: str) -> pd.DataFrame:
     return pd.DataFrame(rows.values_list(*fields), columns=fields)
 

@@ -8,13 +8,12 @@ from django.utils import timezone
 
 from analysis.dataset.cells import write_csv
 from analysis.dataset.codebook import STIMULUS_COLUMNS, compile_codebook
-from analysis.dataset.database import Records, read_records
+from analysis.dataset.database import Records, excludes_failed_check, read_records
 from analysis.dataset.description import describe_design
 from analysis.dataset.parsing import ARM_PREFIX
 from analysis.dataset.reading import STUDY_FILE
 from analysis.dataset.trials import tabulate_trials
 from experiments.design.frozen import Design
-from experiments.models import Study
 from stimuli.models import Role
 from stimuli.tables import normalise_header
 
@@ -111,7 +110,7 @@ def _describe_study(records: Records, design: Design) -> dict[str, Any]:
         "slug": records.study.slug,
         "exported_at": timezone.now().isoformat(timespec="seconds"),
         "protocol_sha256": records.protocol.sha256,
-        "exclude_failed_check": content["primary_sample"] == Study.PrimarySample.PASSED_CHECK,
+        "exclude_failed_check": excludes_failed_check(records.protocol),
         "model": design.trial_step.get("model", ""),
         "factors": {
             factor["name"]: {arm["name"]: arm["weight"] for arm in factor["arms"]}

@@ -52,6 +52,8 @@ class Sample:
         lines.append(f"The sample is {say_size(kept)}.")
         if (kept["cohort"] == "simulated").any():
             lines.append("SIMULATED DATA: the sample holds simulated participants.")
+        if "model_is_simulated" in kept and (kept["model_is_simulated"] == 1).any():
+            lines.append("SIMULATED MODEL: the predictions were made up, not detected.")
         if repeats := kept.dropna(subset="position").duplicated(["participant", "position"]).sum():
             lines.append(f"{repeats:,} trials repeat a participant and position. They are all kept.")
         if odd := kept["participant"].cat.categories.intersection(GAP_SPELLINGS).tolist():

@@ -8,13 +8,14 @@ import pandas as pd
 from tqdm import tqdm
 
 from analysis.dataset.cells import write_csv
+from analysis.dataset.database import excludes_failed_check
 from analysis.figures.power import draw_power
 from analysis.figures.style import render
 from analysis.power.contrast import find_contrast
 from analysis.power.curve import trace_curve
 from analysis.wording import say_number
 from experiments.design.frozen import Design
-from experiments.models import Protocol, Study
+from experiments.models import Protocol
 from experiments.simulation.effects import parse_effect
 
 MULTIPLES = np.arange(1, 41) / 20
@@ -34,8 +35,7 @@ def plan_study(protocol: Protocol, effect_text: str, power: float, seed: int) ->
     design = Design.from_content(protocol.content)
     effect = parse_effect(effect_text, design)
     contrast = find_contrast(design, effect)
-    excludes = protocol.content["primary_sample"] == Study.PrimarySample.PASSED_CHECK
-    curve = trace_curve(design, contrast, effect, excludes, seed)
+    curve = trace_curve(design, contrast, effect, excludes_failed_check(protocol), seed)
     needed, rng = curve.find_needed(power), np.random.default_rng(seed)
     sizes, checked = (
         np.ceil(needed * multiples).astype(int) for multiples in (MULTIPLES, SIMULATED_MULTIPLES)

@@ -35,11 +35,13 @@ def test_a_simulated_study_gives_every_section_under_a_banner(db, tmp_path, page
     results = write_report(study.slug, tmp_path)
 
     assert results["absent"] == []
-    assert results["simulated"] == ["Simulated participants"]
+    assert list(results["simulated"]) == ["Simulated participants"]
     for fact in ("saw 20 videos", "50% untouched", "“control” and “anger”", "people who failed the check"):
         assert fact in results["methods"]
     for name, rows in results["tables"].items():
-        assert len(pd.read_csv(tmp_path / f"tables/{name}.csv")) == len(rows)
+        assert list(pd.read_csv(tmp_path / f"tables/{name}.csv")["simulated"]) == [
+            "Simulated participants"
+        ] * len(rows)
         assert "(simulated participants)" in (tmp_path / f"tables/{name}.tex").read_text("utf-8")
     figures = {path.stem for path in tmp_path.glob("figures/*.png")}
     assert figures == {path.stem for path in tmp_path.glob("figures/*.svg")}
