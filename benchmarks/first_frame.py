@@ -1,8 +1,8 @@
 """From "Next" to the first frame, at 10 Mbit/s with 50 ms of latency: `python -m benchmarks.first_frame`.
 
-Each clip is 10 s and about 1.25 MB, and is watched for 3 s before it is answered. The browser's own frame
-callback stops the clock, once every video of the trial is visible. The other side loads a new page for each
-trial, as oTree does, but a bare static one: no platform that works that way can be faster.
+Each clip is 10 s and about 1.25 MB, and is watched for 3 s before it is answered. The first frame counts as
+shown once every video of the trial has been painted with a decoded frame, and as moving at the next frame.
+The other side loads a new page for each trial, as oTree does, but a bare one that saves nothing.
 """
 
 import argparse
@@ -29,11 +29,13 @@ STUDIES = {
 STOPWATCH = """
 addEventListener('click', () => sessionStorage.clickedAt = Date.now(), true);
 const seen = new WeakSet();
-function watch(video) {
-    video.requestVideoFrameCallback(() => {
-        if (getComputedStyle(video).opacity == 0) return watch(video);
-        video.dataset.waitMs = Date.now() - sessionStorage.clickedAt;
-    });
+const nextPaint = () => new Promise(requestAnimationFrame);
+async function watch(video) {
+    const note = name => video.dataset[name] = Date.now() - sessionStorage.clickedAt;
+    do await nextPaint(); while (video.readyState < 2 || getComputedStyle(video).opacity == 0);
+    video.requestVideoFrameCallback(() => note('moving'));
+    await nextPaint();
+    note('shown');
 }
 new MutationObserver(() => document.querySelectorAll('video').forEach(video => {
     if (!seen.has(video)) watch(video);
@@ -61,9 +63,10 @@ def open_slow_page(browser):
 
 
 def watch_trial(page):
-    """Watch the trial on display, and return how long its first frame took."""
+    """Watch the trial on display, and return the milliseconds until it was shown and until it moved."""
     page.wait_for_function("s => document.querySelector('video')?.currentTime > s", arg=WATCH_S, polling=100)
-    return page.locator("video").evaluate_all("videos => Math.max(...videos.map(v => v.dataset.waitMs))")
+    slowest = "(videos, name) => Math.max(...videos.map(video => video.dataset[name]))"
+    return [page.locator("video").evaluate_all(slowest, name) for name in ("shown", "moving")]
 
 
 def time_study(page, link, trials):
@@ -107,7 +110,12 @@ def time_page_per_trial(page, addresses):
 
 
 def summarise(waits):
-    return {"median_ms": statistics.median(waits), "worst_ms": max(waits), "trials": len(waits)}
+    shown, moving = zip(*waits, strict=True)
+    return {
+        "median_ms": statistics.median(shown),
+        "worst_ms": max(shown),
+        "median_until_moving_ms": statistics.median(moving),
+    }
 
 
 def measure(trials):

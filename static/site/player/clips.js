@@ -3,6 +3,7 @@
 import { build } from "../dom.js";
 
 const SILENCE_MS = 20_000;
+const TEARDOWN_DELAY_MS = 300;
 
 const ahead = new Map();
 let allEarlier = Promise.resolve();
@@ -48,10 +49,13 @@ class Clip {
     this.#download.abort();
     if (!this.video) return;
     this.video.remove();
-    // Phones have few decoders, and only this frees one.
-    this.video.removeAttribute("src");
-    this.video.load();
-    URL.revokeObjectURL(this.#source);
+    this.video.pause();
+    // Phones have few decoders, and only this frees one. It is slow, so the next clip starts first.
+    setTimeout(() => {
+      this.video.removeAttribute("src");
+      this.video.load();
+      URL.revokeObjectURL(this.#source);
+    }, TEARDOWN_DELAY_MS);
   }
 }
 

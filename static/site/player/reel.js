@@ -51,7 +51,13 @@ export class Reel {
   }
 
   async #playAll() {
-    await Promise.all(this.videos.map((video) => video.play()));
+    const started = Promise.all(this.videos.map((video) => video.play()));
+    // A prefetched clip's first frame is decoded already, and can be shown in this very paint.
+    const isUnderWay = this.videos.every(
+      (video) => !video.paused && video.readyState >= video.HAVE_FUTURE_DATA,
+    );
+    if (isUnderWay) started.catch(() => {});
+    else await started;
   }
 
   pause() {
