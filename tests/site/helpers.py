@@ -5,6 +5,8 @@ from tests.support.browsing import Visitor
 
 # No check video and no reveal, so that the first trial is one step.
 PLAIN = {"has_check": False, "reveal": "none"}
+# A clip that does not loop during a test.
+LONG = {"seconds": 120}
 
 
 def reach(page, link, kind):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from experiments.assignment.dealer import Trial
 from experiments.models import CrowdSummary, Participant
-from tests.site.helpers import PLAIN, button, list_trials, reach, read_videos, wait_for_media_time
+from tests.site.helpers import LONG, PLAIN, button, list_trials, reach, read_videos, wait_for_media_time
 from tests.support.browsing import wait_for_step
 
 NO_CHECK = {"has_check": False}
@@ -52,7 +52,7 @@ def test_a_tap_anywhere_on_the_thumb_gives_exactly_50_and_a_drag_moves_it(open_p
 
 
 def test_the_reveal_shares_the_scale_and_leaves_the_video_playing(page, publish):
-    visitor = reach(page, publish(options=NO_CHECK, clip={"seconds": 120}).link, "single")
+    visitor = reach(page, publish(options=NO_CHECK, clip=LONG).link, "single")
     wait_for_media_time(page, 0.5)
     video, size = page.query_selector("video"), page.locator("video").bounding_box()
     visitor.answer()
@@ -102,8 +102,7 @@ def test_a_wrong_pick_shows_the_fake_and_the_studys_message(page, publish):
 
 def test_the_crowd_appears_in_the_feedback_on_request_and_in_the_score(page, publish):
     options = NO_CHECK | {"shows_crowd": True, "asks_crowd_guess": True}
-    # Its own seed, since the server remembers the crowd of each design for a minute.
-    study = publish(trials=1, options=options, seed=77)
+    study = publish(trials=1, options=options)
     percents = {clip.name: 80.4 if clip.is_fake else 19.6 for clip in study.set.stimuli.all()}
     CrowdSummary.objects.create(protocol=study.protocol, fake_percents=percents, refreshed_at=timezone.now())
     visitor = reach(page, study.link, "feedback")
