@@ -100,6 +100,19 @@ def test_a_failed_clip_offers_a_retry_then_a_skip_that_is_never_scored(page, pub
     expect(page.locator(".score").first).to_contain_text("of 1")
 
 
+def test_a_download_that_goes_silent_fails_and_is_tried_again_on_reconnecting(page, publish):
+    page.clock.install()
+    page.route("**/videos/*", lambda route: None)
+    reach(page, publish().link, "page").answer()
+    expect(page.get_by_text("Loading the video")).to_be_visible()
+    page.clock.fast_forward(21_000)
+    expect(button(page, "Try again")).to_be_visible()
+    page.unroute_all(behavior="ignoreErrors")
+    page.context.set_offline(True)
+    page.context.set_offline(False)
+    assert wait_for_step(page) == "single"
+
+
 def test_someone_whose_device_plays_nothing_gets_the_way_out(page, publish):
     page.route("**/videos/*", lambda route: route.abort())
     reach(page, f"{publish(exit_incompatible='NOVIDEO').link}?PROLIFIC_PID=a", "page").answer()
