@@ -20,7 +20,7 @@ LEAST_FAMILIES = 5
 RULES_CAPTION = (
     "Untransformed trials; a tie is never correct. Confidence-weighted votes weigh 51 to 100, as the slider "
     "read. The surprisingly popular answer is the one whose share of votes exceeds the share that people "
-    "expected. Where they only named the likelier answer, that expectation is coarse and the rule is weaker."
+    "expected."
 )
 BLEND_CAPTION = (
     "The blend is a weighted mean of the crowd and the model. Each video is scored with the weight that gave "

@@ -23,7 +23,7 @@ MEANINGS = {
     "fake_percent": "The first answer, from 0 (certainly real) to 100 (certainly fake); empty for a skip.",
     "model_fake_percent": "The prediction revealed after the first answer, from 0 to 100.",
     "updated_fake_percent": "The answer after seeing the prediction; empty if the person stopped before it.",
-    "others_fake_percent": "What the person expected most people to say: 100 for fake, 0 for real.",
+    "others_fake_percent": "The share of people, in percent, that the person expected to say fake.",
     "correct": "1 if the fake was chosen; empty for a skip.",
     "fake_side": "Where the fake was: left or right.",
     "choice": "The side chosen as the fake.",

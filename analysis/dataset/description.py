@@ -37,7 +37,7 @@ def _describe_slider(design: Design) -> Iterator[str]:
         "slider from 0 (certainly real) to 100 (certainly fake)."
     )
     if options["asks_crowd_guess"]:
-        yield "They also guessed what most people would say."
+        yield "They also guessed how many people would call it fake."
     if options["reveal"] in REVEALS:
         kind = "simulated model" if options["model"] in design.simulated_models else "model"
         yield (

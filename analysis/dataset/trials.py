@@ -60,7 +60,7 @@ def _list_slider_columns(screens: pd.DataFrame, first: pd.DataFrame, design: Des
             "update_s": _to_seconds(updates),
         }
     if design.trial_step["asks_crowd_guess"]:
-        columns["others_fake_percent"] = screens["given.value"].dropna().map({"real": 0, "fake": 100})
+        columns["others_fake_percent"] = screens["given.value"].dropna().astype(int)
     return columns
 
 

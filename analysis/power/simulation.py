@@ -8,7 +8,6 @@ import pandas as pd
 
 from analysis.dataset.parsing import ARM_PREFIX
 from analysis.dataset.scores import score_trials
-from analysis.power.people import VariedBot
 from experiments.assignment.arms import draw_arms
 from experiments.assignment.plans import draw_plan
 from experiments.design.frozen import Design
@@ -21,7 +20,7 @@ def simulate_trials(
     design: Design, treated_as: str, count: int, effects: Sequence[Effect], seed: int
 ) -> pd.DataFrame:
     """Scored first answers to the first round of trials, as if everyone finished it."""
-    bots = (VariedBot(Random(f"bot {seed} {number}"), effects) for number in range(count))
+    bots = (Bot(Random(f"bot {seed} {number}"), effects) for number in range(count))
     rows = [row for number, bot in enumerate(bots) for row in _answer(design, treated_as, number, bot)]
     return score_trials(pd.DataFrame(rows).astype({"participant": "category", "stimulus": "category"}))
 

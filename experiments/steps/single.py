@@ -23,6 +23,9 @@ REVEALS = {
     "shown": "The prediction for the rendition shown",
     "untouched": "The prediction for the untouched clip",
 }
+# A share, not a bare "real" or "fake": the surprisingly popular rule compares it with the true share.
+GUESSED_SHARES = (10, 30, 50, 70, 90)
+GUESSES = [{"value": share, "label": f"{share}%"} for share in GUESSED_SHARES]
 
 
 def find_revealed_probability(options: Mapping[str, Any], clip: Clip, transform: str) -> float | None:
@@ -90,22 +93,23 @@ class CrowdGuess(Single):
         return "crowd_guess"
 
     def show(self, run: "Run") -> dict[str, Any]:
-        question = _("What will most people say about this video?")
+        question = _("What will most people say? Guess how many will call it a deepfake.")
         return super().show(run) | {
             "question": question,
             "title": question,
             "html": "",
-            "options": _list_guesses(),
+            "options": GUESSES,
         }
 
     def read_judgement(self, answer: Any) -> Given:
-        return read_choice(answer, _list_guesses())
+        return read_choice(answer, GUESSES)
 
     def score(self, run: "Run", given: Given) -> dict[str, Any]:
         return {}
 
     def imitate(self, run: "Run", bot: "Bot") -> Given:
-        return {"value": "fake" if super().imitate(run, bot)["fake_percent"] > 50 else "real"}
+        assert run.participant.first_fake_percent is not None
+        return {"value": bot.guess_crowd(run.participant.first_fake_percent, GUESSED_SHARES)}
 
 
 class Update(Single):
@@ -130,10 +134,3 @@ class Update(Single):
         probability = find_revealed_probability(self.options, run.get_clip(self.position), transform)
         assert probability is not None, "a study is frozen only with every prediction that it reveals"
         return round(100 * probability)
-
-
-def _list_guesses() -> list[Given]:
-    return [
-        {"value": "real", "label": _("That it is real")},
-        {"value": "fake", "label": _("That it is a deepfake")},
-    ]

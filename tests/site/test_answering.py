@@ -109,7 +109,7 @@ def test_the_crowd_appears_in_the_feedback_on_request_and_in_the_score(page, pub
     expect(page.locator(".prompt")).to_contain_text("Other people: 80% confidence")
     visitor.walk()
     first, guess, update = list_trials()
-    assert guess.given == {"value": "real"}
+    assert guess.given == {"value": 10}
     model_is_right = (update.shown["model_fake_percent"] > 50) == first.is_fake
     rows = [f"You{first.correct:d} of 1", "Crowd1 of 1", f"Model{model_is_right:d} of 1"]
     expect(page.locator(".score")).to_have_text(rows)

@@ -33,7 +33,7 @@ def marking_catalogue():
     for template in (ROOT / "templates/site").rglob("*.html"):
         for phrase in re.findall(r"gettext\(u'(.+?)'\)", templatize(template.read_text())):
             catalog.add(phrase, MARK + phrase)
-    catalog.add("That it is real", f"{MARK}real")
+    catalog.add("What will most people say? Guess how many will call it a deepfake.", f"{MARK}guess")
     folder = Path(settings.DATA_DIR, "locale/he/LC_MESSAGES")
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "django.mo").open("wb") as file:
@@ -47,7 +47,7 @@ def test_all_wording_is_the_studys_own_or_translated(page, publish, marking_cata
     assert {words for words in page.evaluate(LIST_WORDING) if MARK not in words} == {"Detect Fakes"}
     visitor.walk(until="guess")
     expect(page.locator("#place")).to_have_text(f"{MARK}Video 1 of 3")
-    expect(page.get_by_role("button", name=f"{MARK}real")).to_be_visible()
+    expect(page.get_by_role("heading", name=f"{MARK}guess")).to_be_visible()
 
 
 def test_right_to_left_the_slider_and_its_labels_run_the_same_way(page, publish, marking_catalogue):

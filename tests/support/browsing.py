@@ -92,7 +92,7 @@ class Visitor:
             self.press(self.page.locator(f"button[value={side}]"))
             return {"choice": side}
         if kind == "guess":
-            answer = {"value": control.get_attribute("value")}
+            answer = {"value": int(control.get_attribute("value"))}
             self.press(control)
             return answer
         answer = self.fill(kind, control)
