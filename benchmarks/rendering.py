@@ -4,6 +4,7 @@
 
 The baseline uses libx264's defaults at our output size, with a fixed bar and split and no tracking.
 Ours is the whole command: starting, copying, tracking and rendering. CPU time includes child processes.
+Memory is the peak over all processes, and the command renders one clip for each core at once.
 """
 
 import argparse
@@ -160,7 +161,7 @@ def main() -> None:
         compare_quality(clips, options.seconds, Path(first), Path(second))
     print(f"\n{len(clips)} clips, up to {options.seconds:g} s of each, on {os.cpu_count()} cores")
     for name, cost in (("four ffmpeg runs", baseline), ("import_stimuli", ours)):
-        print(f"{name:17} {cost.cpu_s:6.1f} s CPU {cost.wall_s:6.1f} s wall {cost.peak_mb:5.0f} MB at most")
+        print(f"{name:17} {cost.cpu_s:6.1f} s CPU {cost.wall_s:6.1f} s wall {cost.peak_mb:5.0f} MB in all")
     print(
         f"{baseline.cpu_s / ours.cpu_s:.2f}× in CPU time, {baseline.wall_s / ours.wall_s:.2f}× in wall time"
     )

@@ -1,4 +1,4 @@
-"""One pass over a clip's frames that feeds the encoder of every transform."""
+"""Feeds a clip's frames through each transform to its encoder."""
 
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -13,7 +13,7 @@ from stimuli.video.decoding import Clip
 from stimuli.video.encoding import encode_sound, encoding
 
 # How much is encoded side by side. Larger frames take more passes, to keep a worker under 1 GB.
-ENCODED_PIXELS = 4 * 1280 * 720
+ENCODED_PIXELS = 2 * 1280 * 720
 
 
 class Rendered(NamedTuple):

@@ -17,10 +17,10 @@ PICTURE = {
     "vcodec": "libx264",
     "pix_fmt": "yuv420p",
     "preset": "veryfast",
-    "crf": 19.5,
+    "crf": 20.1,
     # A short motion search, paid for in bits, keeps the fine detail in which a fake's faults lie.
-    "x264-params": "me=dia:subme=1:weightp=0:aq-strength=0.5",
-    # The four renditions already encode side by side, and one thread gives the same bytes on any machine.
+    "x264-params": "me=dia:subme=1:weightp=0:aq-strength=0.5:rc-lookahead=16:qcomp=0.56:bframes=4",
+    # Renditions and clips already encode side by side, and one thread gives the same bytes on any machine.
     "threads": 1,
 }
 UNTAGGED = {"map_metadata": -1, "map_chapters": -1, "fflags": "+bitexact", "flags": "+bitexact"}
