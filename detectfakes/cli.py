@@ -7,6 +7,8 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
+from stimuli.commands import make_folders
+
 HEADINGS = {"detectfakes": "Running", "stimuli": "Stimuli", "experiments": "Studies", "analysis": "Analysis"}
 
 
@@ -16,8 +18,10 @@ def main() -> None:
         django.setup()
         if sys.argv[1:] in ([], ["-h"], ["--help"]):
             print(describe_commands())
-        else:
-            execute_from_command_line(sys.argv)
+            return
+        if get_commands().get(sys.argv[1]) not in (None, *HEADINGS):
+            make_folders()  # Django's own commands, such as migrate, would not.
+        execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(f"A setting is wrong: {error}")
     except KeyboardInterrupt:

@@ -36,11 +36,15 @@ class ProductCommand(BaseCommand):
         self.stderr.write(message, style_func=str)
 
 
-def prepare_data() -> None:
-    """Create the data folder and bring the database up to date, once however many commands start."""
+def make_folders() -> None:
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     for folder in (settings.VIDEO_DIR, settings.QUEUE_DIR):
         folder.mkdir(exist_ok=True)
+
+
+def prepare_data() -> None:
+    """Create the data folder and bring the database up to date, once however many commands start."""
+    make_folders()
     with _migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

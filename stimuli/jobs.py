@@ -67,7 +67,11 @@ def wait_for(jobs: Sequence[Job], description: str) -> list[Job]:
 
 def resend_stalled() -> None:
     """Send again the jobs whose message was lost or whose worker died."""
-    stalled = Job.objects.filter(status__in=UNFINISHED, lease_until__lt=timezone.now())
+    now = timezone.now()
+    stalled = Job.objects.filter(status__in=UNFINISHED, lease_until__lt=now)
+    if Job.objects.filter(status=Job.Status.RUNNING, lease_until__gte=now).exists():
+        # While work goes on, a waiting job is probably just far back in the queue.
+        stalled = stalled.filter(status=Job.Status.RUNNING)
     batch = list(stalled.order_by("pk")[:RESEND_BATCH])
     stalled.filter(pk__in=[job.pk for job in batch]).update(
         status=Job.Status.WAITING, lease_until=_lease_end()

@@ -27,6 +27,10 @@ def test_the_web_process_and_every_commands_help_leave_the_heavy_libraries_alone
     assert not HEAVY & set(modules.split())
 
 
+def test_djangos_own_commands_work_on_an_empty_data_folder(installation):
+    assert "experiments.0001_initial... OK" in installation.run("migrate")
+
+
 def test_a_wrong_setting_is_named_without_a_traceback(installation):
     installation.env["DETECTFAKES_URL"] = "study.example"
     assert installation.attempt("serve").stderr.startswith(

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from stimuli.errors import InputError
-from stimuli.jobs import MAX_ATTEMPTS, enqueue, job_task, wait_for
+from stimuli.jobs import MAX_ATTEMPTS, enqueue, job_task, resend_stalled, wait_for
 from stimuli.models import Job
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -48,3 +48,16 @@ def test_only_an_abandoned_job_with_attempts_left_is_taken_over(lease_s, attempt
     note(job.pk)
     assert Job.objects.get().status == status
     assert calls == (["a"] if status == "done" else [])
+
+
+def test_a_long_queue_is_sent_again_only_once_nothing_is_running(settings):
+    past, future = (timezone.now() + timedelta(minutes=minutes) for minutes in (-1, 1))
+    Job.objects.create(task=note.name, lease_until=past)
+    running = Job.objects.create(task=note.name, lease_until=future, status="running")
+    before = len(list(settings.QUEUE_DIR.glob("*.msg")))
+    resend_stalled()
+    assert len(list(settings.QUEUE_DIR.glob("*.msg"))) == before
+    running.delete()
+    resend_stalled()
+    resend_stalled()
+    assert len(list(settings.QUEUE_DIR.glob("*.msg"))) == before + 1
