@@ -13,13 +13,17 @@ from stimuli.video.filters import Format
 from stimuli.video.frames import Frame
 from stimuli.video.process import run_ffmpeg, running_ffmpeg
 
+# Check any change with benchmarks/rendering.py: speed must never be bought with quality.
+QUICK_SEARCH = "me=dia:subme=1:weightp=0"
+SPREAD_BITS = "aq-strength=0.5:rc-lookahead=16:qcomp=0.56:bframes=4"
+# x264 would drop small changes between frames, and in a dark face those are all that there is to judge.
+KEEP_FAINT_DETAIL = "fast-pskip=0:dct-decimate=0"
 PICTURE = {
     "vcodec": "libx264",
     "pix_fmt": "yuv420p",
     "preset": "veryfast",
-    "crf": 20.1,
-    # A short motion search, paid for in bits, keeps the fine detail in which a fake's faults lie.
-    "x264-params": "me=dia:subme=1:weightp=0:aq-strength=0.5:rc-lookahead=16:qcomp=0.56:bframes=4",
+    "crf": 20.8,
+    "x264-params": ":".join([QUICK_SEARCH, SPREAD_BITS, KEEP_FAINT_DETAIL]),
     # Renditions and clips already encode side by side, and one thread gives the same bytes on any machine.
     "threads": 1,
 }
