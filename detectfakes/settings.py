@@ -131,7 +131,7 @@ CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(QUEUE_DIR))
     if CELERY_BROKER_URL == "filesystem://"
-    else {"socket_connect_timeout": 2}
+    else {"socket_connect_timeout": 2, "max_retries": 0}
 )
 # A lost message is sent again from the job's row, so publishing never waits for the broker.
 CELERY_TASK_PUBLISH_RETRY = False

@@ -19,8 +19,9 @@ VIDEO_PATH = re.compile(PREFIX + r"([0-9a-f]{32}\.mp4)")
 # A file's date would show the order of import, and so its label; conditional requests would probe for it.
 DATED_HEADERS = ("ETag", "Last-Modified")
 CONDITIONS = ("HTTP_IF_MODIFIED_SINCE", "HTTP_IF_NONE_MATCH")
-# Each block costs a trip between Python and the server, and the default is only 8 KB.
-BLOCK_BYTES = 512 * 1024
+# The server takes one block and sends it by itself. A reply of more would hold one of its few threads for as
+# long as a slow connection needs, and answers would queue behind it. This is over a minute of video.
+BLOCK_BYTES = 64 * 2**20
 
 
 def serve_videos(site: WSGIApplication) -> WSGIApplication:

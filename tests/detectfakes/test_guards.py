@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
@@ -115,6 +116,15 @@ def test_a_video_has_ranges_and_nothing_that_dates_it(site):
     assert not {"etag", "last-modified"} & {name.lower() for name in [*whole.headers, *part.headers]}
     for path in ("/videos/", "/videos/../secret-key", f"/videos/{'0' * 32}.mp4", "/private/", "/media/"):
         assert fetch(site + path).status == 404
+
+
+def test_slow_downloads_hold_up_nobody_else(site, settings):
+    (clip := settings.VIDEO_DIR / f"{'1' * 32}.mp4").write_bytes(bytes(12 * 2**20))
+    with ExitStack() as stack:
+        stack.callback(clip.unlink)
+        # These read the headers and no more.
+        assert {stack.enter_context(fetch(f"{site}/videos/{clip.name}")).status for _ in range(8)} == {200}
+        assert fetch(f"{site}/healthz").status == 200
 
 
 def test_neither_logs_nor_the_data_folder_keep_what_identifies_someone(installation, tmp_path):
