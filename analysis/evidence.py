@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
+from analysis.dataset.predictions import add_model, choose_model, gather_predictions, score_renditions
 from analysis.dataset.reading import Dataset
 from analysis.dataset.sample import Sample
-from analysis.dataset.scores import score_accuracy, score_correct
 from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.crowds import Crowd
 from stimuli.errors import InputError
@@ -47,7 +46,9 @@ class Evidence:
         is_mixed, cohorts = rows["is_pair"].nunique() > 1, {}
         for (cohort, is_pair), part in rows.groupby(["cohort", "is_pair"], dropna=False):
             task = (", pairs" if is_pair else ", single videos") if is_mixed else ""
-            cohorts[f"{'no cohort' if pd.isna(cohort) else cohort}{task}"] = self._add_model(part)
+            cohorts[f"{'no cohort' if pd.isna(cohort) else cohort}{task}"] = self.score_model(
+                part, self.model
+            )
         return order_cohorts(cohorts)
 
     @cached_property
@@ -78,33 +79,17 @@ class Evidence:
         return found
 
     @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return gather_predictions(self.dataset)
+
+    @cached_property
     def model(self) -> str:
-        """The one model that people are compared with: the study's, else the most shown, else a real one."""
-        shown = self.dataset.trials.get("model", pd.Series()).mode()
-        known = self.dataset.predictions.reindex(columns=["model_is_simulated", "model"]).drop_duplicates()
-        names = [self.dataset.study.get("model"), *shown, *known.sort_values(list(known))["model"].dropna()]
-        return next(filter(None, names), "the model shown")
+        """The model whose scores stand beside the cohorts' answers."""
+        return choose_model(self.dataset, self.predictions)
 
-    def _add_model(self, rows: pd.DataFrame) -> pd.DataFrame:
-        if rows["is_pair"].iloc[0]:
-            ranking = self._predict(rows, "stimulus") - self._predict(rows, "original")
-            rows = rows.assign(
-                is_fake=np.nan, model_percent=np.nan, model_accuracy=(np.sign(ranking) + 1) / 2
-            )
-        else:
-            percent = (
-                self._predict(rows, "stimulus")
-                if len(self.dataset.predictions)
-                else rows["model_fake_percent"]
-            )
-            rows = rows.assign(model_percent=percent, model_accuracy=score_accuracy(percent, rows["is_fake"]))
-        return rows.assign(model_correct=score_correct(rows["model_accuracy"]))
+    @cached_property
+    def models(self) -> dict[str, pd.DataFrame]:
+        return score_renditions(self.predictions, self.sample.select())
 
-    def _predict(self, rows: pd.DataFrame, video: str) -> pd.Series:
-        """The model's percentage on the very rendition that each trial showed."""
-        predictions = self.dataset.predictions
-        if predictions.empty or video not in rows:
-            return pd.Series(np.nan, rows.index)
-        known = predictions[predictions["model"] == self.model].groupby(["stimulus", "transform"])
-        shown = pd.MultiIndex.from_arrays([rows[video], rows["transform"]])
-        return pd.Series(known["fake_probability"].mean().reindex(shown).to_numpy() * 100, rows.index)
+    def score_model(self, rows: pd.DataFrame, model: str) -> pd.DataFrame:
+        return add_model(rows, self.predictions, model, as_shown=self.dataset.predictions.empty)

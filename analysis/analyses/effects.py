@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from analysis.analyses.models import estimate_model_effects, list_predictions
+from analysis.analyses.models import estimate_model_effects
 from analysis.blocks import Blocks, Chart, Finding, Table, attempt, stack
 from analysis.dataset.parsing import ARM_PREFIX
 from analysis.dataset.sample import FAILED_CHECK
@@ -61,12 +61,18 @@ def _estimate_effects(rows: pd.DataFrame, outcome: str = "accuracy") -> pd.DataF
 
 def _make_table_1(evidence: Evidence) -> Table:
     estimators = {name: partial(_estimate_effects, rows) for name, rows in evidence.cohorts.items()}
-    predictions = list_predictions(evidence).get(evidence.model)
-    if predictions is not None and predictions["transform"].nunique() > 1:
+    if (predictions := _list_model_renditions(evidence))["transform"].nunique() > 1:
         estimators[THE_MODEL] = partial(estimate_model_effects, predictions)
     caption = REGRESSION_CAPTION + MODEL_CAPTION * (THE_MODEL in estimators)
     rows = stack("cohort", estimators, operator.call)
     return Table("table_1", "Effects on accuracy (the paper’s Table 1)", rows, caption, lay_out_regressions)
+
+
+def _list_model_renditions(evidence: Evidence) -> pd.DataFrame:
+    """Where people met some transforms, the model stands beside them on those alone."""
+    predictions = evidence.models.get(evidence.model, evidence.predictions.head(0))
+    shown = evidence.sample.select()["transform"].dropna().unique()
+    return predictions[predictions["transform"].isin(shown)] if len(shown) > 1 else predictions
 
 
 def _analyse_confidence(evidence: Evidence) -> Blocks:

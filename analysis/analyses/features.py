@@ -5,7 +5,6 @@ from functools import partial
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from analysis.analyses.models import list_predictions
 from analysis.blocks import Absent, Blocks, Table, stack
 from analysis.dataset.codebook import STIMULUS_COLUMNS
 from analysis.evidence import THE_MODEL, Evidence
@@ -57,7 +56,7 @@ def _list_judges(evidence: Evidence) -> dict[str, pd.DataFrame]:
     judges = {
         name: summarise_videos(rows[rows["transform"] == "none"]) for name, rows in evidence.cohorts.items()
     }
-    if (model := list_predictions(evidence).get(evidence.model)) is not None:
+    if (model := evidence.models.get(evidence.model)) is not None:
         judges[THE_MODEL] = model[model["transform"] == "none"].set_index("stimulus")
     return judges
 

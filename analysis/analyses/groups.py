@@ -23,7 +23,7 @@ def analyse(evidence: Evidence) -> Blocks:
         raise NotEstimable("No trial in the sample shows a stimulus that belongs to a group.")
     yield Table("groups", "People and the model on each group", stack("group", groups, _describe))
     yield Table("group_videos", "Accuracy on each grouped video", stack("group", groups, _describe_videos))
-    yield from attempt("Effects of transforms on grouped videos", _compare_transforms(groups))
+    yield from attempt("Effects on grouped videos", _compare_treatments(groups))
 
 
 def _describe(rows: pd.DataFrame) -> dict[str, object]:
@@ -45,6 +45,6 @@ def _describe_videos(rows: pd.DataFrame) -> pd.DataFrame:
     return describe_videos(rows).join(after.rename("share_correct_after"), on="stimulus")
 
 
-def _compare_transforms(groups: Cohorts) -> Blocks:
+def _compare_treatments(groups: Cohorts) -> Blocks:
     rows = stack("group", groups, estimate_each_video)
-    yield Table("group_effects", "Effects of transforms on grouped videos", rows, "Clustered on participant.")
+    yield Table("group_effects", "Effects on grouped videos", rows, "Clustered on participant.")

@@ -10,15 +10,16 @@ from analysis.blocks import Absent, Blocks, Chart, Finding, Table, stack
 from analysis.evidence import MANY_TRIALS, Cohorts, Evidence
 from analysis.figures.performance import draw_performance
 from analysis.statistics.effects import estimate_mean
-from analysis.wording import say_share
+from analysis.wording import say_count, say_share
 
 CAPTION = (
     "An answer is correct if it puts more than 50% on the truth. Its accuracy score is the probability that "
     "it puts on the truth. A person’s score is their share correct. The interval is clustered on participant."
 )
 MODEL_CAPTION = (
-    "A person beats the model if their share correct is strictly above its share on the same renditions. "
-    "The last column compares mean accuracy scores, as the paper’s second experiment does."
+    "On the trials that the model has a prediction for. A person beats it if their share correct is strictly "
+    "above its share on the same renditions. The last column compares mean accuracy scores, as the paper’s "
+    "second experiment does."
 )
 
 
@@ -42,6 +43,15 @@ def analyse(evidence: Evidence) -> Blocks:
         yield Table("individuals_against_model", "People who beat the model", versus, MODEL_CAPTION)
     else:
         yield Absent("Comparison with the model", "The data hold no model’s predictions for these videos.")
+    if len(evidence.models) > 1:
+        rows = stack("model", {name: name for name in evidence.models}, partial(_compare_cohorts, evidence))
+        yield Table("individuals_against_each_model", "People against each model", rows, MODEL_CAPTION)
+
+
+def _compare_cohorts(evidence: Evidence, model: str) -> pd.DataFrame:
+    return stack(
+        "cohort", evidence.cohorts, lambda rows: compare_with_model(evidence.score_model(rows, model))
+    )
 
 
 def _find_brief_visitors(evidence: Evidence) -> Cohorts:
@@ -76,6 +86,8 @@ def compare_with_model(rows: pd.DataFrame, published: float | None = None) -> di
     )
     beats, scored = means["correct"] > means["model_correct"], means.dropna()
     return {
+        "trials_compared": len(rows),
+        "share_people_correct": rows["correct"].mean(),
         "share_model_correct": rows["model_correct"].mean(),
         "compared": len(means),
         "beat_model": beats.sum(),
@@ -89,4 +101,7 @@ def _say(row: pd.Series) -> str:
     if pd.isna(row["share_model_correct"]):
         return f"{text}."
     model, beat = say_share(row["share_model_correct"]), say_share(row["share_beat_model"])
+    if row["trials_compared"] < row["trials"]:
+        scored = say_count(row["trials_compared"], "trial")
+        text += f". On the {scored} with a prediction, it was {say_share(row['share_people_correct'])}"
     return f"{text}, against the model’s {model}; {beat} of them beat it."

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from analysis.blocks import Blocks, Table, attempt, stack
-from analysis.dataset.scores import score_accuracy, score_correct
 from analysis.evidence import Evidence
 from analysis.layouts import lay_out_regressions
 from analysis.regression.coding import order_levels
@@ -19,30 +18,12 @@ EFFECTS_CAPTION = "SEs are ordinary in parentheses, as in the paper, and cluster
 
 
 def analyse(evidence: Evidence) -> Blocks:
-    if not (models := list_predictions(evidence)):
+    if not (models := evidence.models):
         raise NotEstimable("The data hold no model’s predictions for these videos.")
     rows = stack("model", models, lambda rows: stack("transform", _split_transforms(rows), _describe))
     yield Table("models", "Models, by transform", rows, "A prediction of exactly 0.5 is never correct.")
     if others := {name: rows for name, rows in models.items() if name != evidence.model}:
         yield from attempt("Effects of transforms on other models", _compare_transforms(others))
-
-
-def list_predictions(evidence: Evidence) -> dict[str, pd.DataFrame]:
-    """For each model, its scored prediction for each rendition of the sample's videos."""
-    trials, predictions = evidence.sample.select(), evidence.dataset.predictions
-    if predictions.empty:
-        shown = trials.groupby(["stimulus", "transform"])["model_fake_percent"].mean().dropna() / 100
-        predictions = shown.reset_index(name="fake_probability").assign(model=evidence.model)
-    rows = predictions.merge(_label_videos(trials), on="stimulus").dropna(subset="fake_probability")
-    accuracy = score_accuracy(rows["fake_probability"] * 100, rows["is_fake"])
-    return dict(list(rows.assign(accuracy=accuracy, correct=score_correct(accuracy)).groupby("model")))
-
-
-def _label_videos(trials: pd.DataFrame) -> pd.DataFrame:
-    labels = [trials[["stimulus"]].assign(is_fake=trials["is_fake"].mask(trials["is_pair"] == 1, 1))]
-    if "original" in trials:
-        labels.append(pd.DataFrame({"stimulus": trials["original"][trials["is_pair"] == 1], "is_fake": 0.0}))
-    return pd.concat([part.drop_duplicates() for part in labels]).dropna().drop_duplicates()
 
 
 def _split_transforms(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:

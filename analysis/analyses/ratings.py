@@ -8,10 +8,12 @@ from analysis.blocks import Blocks, Table, stack
 from analysis.evidence import Evidence
 from analysis.regression.coding import order_levels
 from analysis.regression.least_squares import NotEstimable
-from analysis.statistics.effects import INFERENCE, estimate, find_factors, find_reference
+from analysis.statistics.effects import INFERENCE, estimate, find_control, find_factors, write_formula
 from analysis.wording import say_term
 
-CAPTION = "People in the sample. The difference is from the first arm listed, clustered on participant."
+CAPTION = (
+    "People in the sample. Each arm is compared with its own control. Errors are clustered on participant."
+)
 
 
 def analyse(evidence: Evidence) -> Blocks:
@@ -42,17 +44,20 @@ def _compare(answers: pd.DataFrame) -> pd.DataFrame:
 def _compare_arms(answers: pd.DataFrame) -> pd.DataFrame:
     rows = [_describe(answers, "everyone")]
     for factor in find_factors(answers):
-        reference = find_reference(answers[factor])
-        for arm in order_levels(answers[factor].dropna().unique()):
+        arms = order_levels(answers[factor].dropna().unique())
+        for arm in arms:
             row = _describe(answers[answers[factor] == arm], say_term(f"{factor}[{arm}]"))
-            if arm != reference:
-                with suppress(NotEstimable):
-                    term = estimate(
-                        answers[answers[factor].isin([reference, arm])], f"rating ~ `{factor}`"
-                    ).iloc[-1]
-                    row |= {"difference": term["estimate"], **term[INFERENCE]}
-            rows.append(row)
+            rows.append(row | _contrast(answers, factor, arm, find_control(arm, arms)))
     return pd.DataFrame(rows)
+
+
+def _contrast(answers: pd.DataFrame, factor: str, arm: str, control: str) -> dict[str, object]:
+    if arm != control:
+        with suppress(NotEstimable):
+            both = answers[answers[factor].isin([control, arm])]
+            term = estimate(both, write_formula("rating", [factor])).iloc[-1]
+            return {"against": say_term(control), "difference": term["estimate"], **term[INFERENCE]}
+    return {}
 
 
 def _describe(answers: pd.DataFrame, arm: str) -> dict[str, object]:

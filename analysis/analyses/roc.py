@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.analyses.crowd import INTERVAL_CAPTION
+from analysis.analyses.crowd import HALVES_CAPTION
 from analysis.blocks import Blocks, Chart, Finding, Panel, Table, stack
 from analysis.evidence import Evidence
 from analysis.figures.curves import draw_roc
@@ -40,7 +40,7 @@ def analyse(evidence: Evidence) -> Blocks:
         "The machine-informed crowd is the mean of the answers given after seeing the model’s prediction."
     )
     yield Chart("figure_2d_roc", "The model, the crowd and the machine-informed crowd", caption, panels)
-    yield Table("auc", "Area under the ROC curve", areas, INTERVAL_CAPTION)
+    yield Table("auc", "Area under the ROC curve", areas, HALVES_CAPTION)
     panels = {name: _make_panel(crowd, _split_bands(crowd)) for name, crowd in crowds.items()}
     yield Chart("roc_by_confidence", "The crowd, by confidence band", BAND_CAPTION, panels)
     yield Table(
@@ -92,7 +92,7 @@ def _measure_judges(crowd: Crowd) -> pd.DataFrame:
             [0.025, 0.975]
         )
         rows.append((judge, scores.count(), float(_measure(scores, crowd)), low, high))
-    return pd.DataFrame(rows, columns=["judge", "videos", "auc", "low", "high"])
+    return pd.DataFrame(rows, columns=["judge", "videos", "auc", "halves_low", "halves_high"])
 
 
 def _measure_bands(crowd: Crowd) -> pd.DataFrame:

@@ -25,6 +25,7 @@ def analyse(evidence: Evidence) -> Blocks:
         yield Table("exclusions", "Trials left out", left_out, caption)
     else:
         yield Finding("No trial was left out.")
+    yield from map(Finding, evidence.sample.list_doubts())
     yield from attempt("Drop-out and balance by arm", _follow_arms(evidence))
 
 

@@ -1,4 +1,4 @@
-"""Accuracy on each video, and the transforms' effects on it."""
+"""Accuracy on each video, and the effects of transforms and arms on it."""
 
 from functools import partial
 
@@ -10,7 +10,7 @@ from analysis.figures.videos import draw_videos
 from analysis.regression.estimator import INTERCEPT
 from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.crowds import summarise_videos
-from analysis.statistics.effects import estimate
+from analysis.statistics.effects import estimate, find_reference, find_treatments, write_formula
 
 LEAST_ANSWERS = 60
 COLUMNS = {
@@ -35,7 +35,7 @@ def analyse(evidence: Evidence) -> Blocks:
     yield Table(
         "videos", "Accuracy on each video", rows, "All trials, transformed or not; the most shown first."
     )
-    yield from attempt("Effects of transforms on each video", _compare_transforms(evidence.cohorts))
+    yield from attempt("Effects on each video", _compare_treatments(evidence.cohorts))
 
 
 def describe_videos(rows: pd.DataFrame) -> pd.DataFrame:
@@ -44,31 +44,38 @@ def describe_videos(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def estimate_each_video(rows: pd.DataFrame) -> pd.DataFrame:
-    if rows["transform"].nunique() < 2:
-        raise NotEstimable("No transform varies.")
-    rows = rows[["participant", "stimulus", "transform", "accuracy"]]
+    """Table 1's regressions, on each video that has enough answers."""
+    if not (references := {name: find_reference(rows[name]) for name in find_treatments(rows)}):
+        raise NotEstimable("No transform or arm varies.")
+    outcomes = {name: name for name in ("accuracy", "confidence") if rows[name].notna().any()}
+    rows = rows[["participant", "stimulus", *references, *outcomes]]
     rows = rows[rows.groupby("stimulus")["accuracy"].transform("size") >= LEAST_ANSWERS]
-    videos = {name: part for name, part in rows.groupby("stimulus") if part["transform"].eq("none").any()}
-    if not videos:
-        raise NotEstimable(f"No video has {LEAST_ANSWERS} answers, some of them untransformed.")
-    terms = stack("stimulus", videos, partial(estimate, formula="accuracy ~ transform"))
+    if not (videos := dict(list(rows.groupby("stimulus")))):
+        raise NotEstimable(f"No video has {LEAST_ANSWERS} answers; with fewer, p-values are too small.")
+    terms = stack(
+        "outcome", outcomes, lambda name: stack("stimulus", videos, partial(_estimate, name, references))
+    )
     return terms[terms["term"] != INTERCEPT].drop(columns=["notes", "r_squared", "participants"])
 
 
-def _compare_transforms(cohorts: Cohorts) -> Blocks:
+def _estimate(outcome: str, references: dict[str, str], video: pd.DataFrame) -> pd.DataFrame:
+    """Without its reference level, a treatment's terms would mean something else on this video."""
+    if not (treatments := [name for name, level in references.items() if video[name].eq(level).any()]):
+        raise NotEstimable("It has no control trials.")
+    return estimate(video, write_formula(outcome, treatments))
+
+
+def _compare_treatments(cohorts: Cohorts) -> Blocks:
     terms = stack("cohort", cohorts, estimate_each_video)
-    clear = terms["p"] < 0.01
-    flags = terms.assign(
-        videos=terms["p"].notna(),
-        lower=clear & (terms["estimate"] < 0),
-        higher=clear & (terms["estimate"] > 0),
+    is_clear, is_lower = terms["p"] < 0.01, terms["estimate"] < 0
+    flags = terms[["cohort", "outcome", "term"]].assign(
+        videos=True, lower=is_lower, clearly_lower=is_clear & is_lower, clearly_higher=is_clear & ~is_lower
     )
-    counts = flags.groupby(["cohort", "term"], sort=False)[["videos", "lower", "higher"]].sum().reset_index()
+    counts = flags.groupby(["cohort", "outcome", "term"], sort=False).sum().reset_index()
     caption = (
-        f"One regression for each video with {LEAST_ANSWERS} or more answers, clustered on participant. "
-        "Where a transform has only a few answers, its p-value is too small."
+        f"One regression for each video with {LEAST_ANSWERS} or more answers, with Table 1’s terms, "
+        "clustered on participant. Where a term has only a few answers, its p-value is too small."
     )
-    yield Table(
-        "video_effect_counts", "Videos on which a transform changed accuracy, at p < 0.01", counts, caption
-    )
-    yield Table("video_effects", "Effects of transforms on each video", terms, caption)
+    title = "Videos on which a transform or arm made a difference"
+    yield Table("video_effect_counts", title, counts, f"“Clearly” means p < 0.01. {caption}")
+    yield Table("video_effects", "Effects on each video", terms, caption)

@@ -76,7 +76,7 @@ def _tabulate_participants(records: Records, described: pd.DataFrame) -> pd.Data
 def _tabulate_answers(records: Records, people: pd.DataFrame, with_text: bool) -> pd.DataFrame:
     answers = records.other_answers
     given = pd.DataFrame(list(answers["given"]), answers.index, ["value", "text"], dtype=object)
-    text = given["text"].astype("str").str.strip()
+    text = given["text"].astype("str")
     table = people.loc[answers["participant_id"], ["participant", "cohort"]].set_axis(answers.index)
     table = table.assign(
         question=answers["name"],

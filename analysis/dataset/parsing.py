@@ -9,7 +9,7 @@ import pandas as pd
 
 from stimuli.cells import unescape
 from stimuli.errors import InputError
-from stimuli.tables import FLAGS, MISSING, parse_flags, parse_numbers
+from stimuli.tables import FLAGS, MISSING, normalise_header, parse_flags, parse_numbers
 
 ARM_PREFIX = "arm_"
 LABELS = {"fake": True, "real": False, "deepfake": True} | FLAGS
@@ -17,7 +17,12 @@ OUTCOMES = FLAGS | {"correct": True, "incorrect": False, "wrong": False}
 CHECK_RESULTS = FLAGS | {"pass": True, "passed": True, "fail": False, "failed": False}
 # Among levels, "none" is a value and not a gap.
 NO_LEVEL = MISSING - {"none"}
-UNTOUCHED = {"control", "untouched", "upright"}
+UNTOUCHED = {"control", "untouched", "untransformed", "upright", "original", "normal", "baseline"}
+ROLES = {
+    **dict.fromkeys(["trial", "main", "test", "experimental"], "trial"),
+    **dict.fromkeys(["check", "attention", "attention_check", "catch"], "check"),
+    **dict.fromkeys(["example", "practice"], "example"),
+}
 
 
 def parse_columns(table: pd.DataFrame) -> pd.DataFrame:
@@ -58,6 +63,15 @@ def _parse_transform(column: pd.Series) -> pd.Series:
     return (levels if levels.eq("none").any() else levels.fillna("none")).astype("category")
 
 
+def _parse_role(column: pd.Series) -> pd.Series:
+    """An unknown role is refused, since it may be one that the primary sample leaves out."""
+    roles = _categorise(column, lambda text: ROLES.get(normalise_header(text)))
+    if (unknown := roles.isna() & _parse_level(column).notna()).any():
+        row = unknown.idxmax()
+        raise InputError(f'Row {row}: role "{column[row][:80]}" should be trial, check or example.')
+    return roles
+
+
 def _parse_flag(column: pd.Series, words: dict[str, bool] = FLAGS) -> pd.Series:
     return parse_flags(column, words).astype(float)
 
@@ -92,7 +106,7 @@ PARSERS: dict[str, Callable[[pd.Series], pd.Series]] = {
     **dict.fromkeys(
         ["participant", "stimulus", "original", "family", "model", "question", "value", "text"], _parse_name
     ),
-    **dict.fromkeys(["cohort", "role", "status"], _parse_level),
+    **dict.fromkeys(["cohort", "status"], _parse_level),
     **dict.fromkeys(
         ["fake_percent", "updated_fake_percent", "model_fake_percent", "others_fake_percent"], _parse_percent
     ),
@@ -103,5 +117,6 @@ PARSERS: dict[str, Callable[[pd.Series], pd.Series]] = {
     "correct": partial(_parse_flag, words=OUTCOMES),
     "passed_check": partial(_parse_flag, words=CHECK_RESULTS),
     "transform": _parse_transform,
+    "role": _parse_role,
     "group": _parse_group,
 }

@@ -1,7 +1,9 @@
 """Reads a dataset from a folder, a lone trials file or an export held in memory."""
 
 import json
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,18 +12,22 @@ from typing import Any
 import pandas as pd
 
 from analysis.dataset.parsing import parse_columns
-from analysis.dataset.scores import ANSWERS, REQUIRED, score_trials
+from analysis.dataset.scores import ANSWERS, score_trials
 from stimuli.errors import InputError
 from stimuli.tables import parse_table, read_table, require_columns
 
 STUDY_FILE = "study.json"
 REQUIRED_COLUMNS = {
-    "trials": REQUIRED,
+    "trials": ("participant", "position", "stimulus"),
     "participants": ("participant",),
     "answers": ("participant", "question", "value"),
     "stimuli": ("stimulus",),
     "predictions": ("model", "stimulus", "transform", "fake_probability"),
 }
+# What a trial takes from its participant's or its stimulus's row, where it has no such column itself.
+INHERITED = {"participants": re.compile(r"cohort|passed_check|arm_.+"), "stimuli": re.compile(r"role|group")}
+
+CellReader = Callable[[tuple[str, ...]], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -38,35 +44,52 @@ class Dataset:
 
 
 def read_trials_file(path: Path) -> Dataset:
-    return Dataset(path.stem, _read("trials", path.name, partial(read_table, path)))
+    return Dataset(path.stem, _score(_read("trials", path.name, partial(read_table, path)), path.name))
 
 
 def read_folder(folder: Path) -> Dataset:
-    paths = {table: folder / f"{table}.csv" for table in REQUIRED_COLUMNS}
-    if not paths["trials"].is_file():
+    paths = {table: path for table in REQUIRED_COLUMNS if (path := folder / f"{table}.csv").is_file()}
+    if "trials" not in paths:
         raise InputError(f"{folder} holds no trials.csv. Name a dataset's folder, or a trials file itself.")
-    found = {table: path for table, path in paths.items() if path.is_file()}
-    tables = {table: _read(table, path.name, partial(read_table, path)) for table, path in found.items()}
     study = _read_study((folder / STUDY_FILE).read_bytes()) if (folder / STUDY_FILE).is_file() else {}
-    return Dataset(study.get("title", folder.resolve().name), study=study, **tables)
+    readers = {table: partial(read_table, path) for table, path in paths.items()}
+    return _assemble(study.get("title", folder.resolve().name), study, readers)
 
 
 def read_export(files: Mapping[str, bytes]) -> Dataset:
     """A study is analysed through its export, so that the two can never disagree."""
-    names = {table: f"{table}.csv" for table in REQUIRED_COLUMNS}
-    tables = {
-        table: _read(table, name, partial(parse_table, files[name], name)) for table, name in names.items()
-    }
+    readers = {table: partial(parse_table, files[f"{table}.csv"], table) for table in REQUIRED_COLUMNS}
     study = _read_study(files[STUDY_FILE])
-    return Dataset(study["title"], study=study, **tables)
+    return _assemble(study["title"], study, readers)
 
 
-def _read(table: str, file_name: str, read_cells: Callable[[tuple[str, ...]], pd.DataFrame]) -> pd.DataFrame:
+def _assemble(name: str, study: dict[str, Any], readers: Mapping[str, CellReader]) -> Dataset:
+    tables = {table: _read(table, f"{table}.csv", read_cells) for table, read_cells in readers.items()}
+    trials = tables.pop("trials")
+    for table, wanted in INHERITED.items():
+        if names := [name for name in tables.get(table, ()) if wanted.fullmatch(name) and name not in trials]:
+            [key] = REQUIRED_COLUMNS[table]
+            facts = tables[table].dropna(subset=key).drop_duplicates(key).set_index(key)[names]
+            trials = trials.join(facts.reindex(trials[key].astype("str")).set_axis(trials.index))
+    return Dataset(name, _score(trials, "trials.csv"), study=study, **tables)
+
+
+def _read(table: str, file_name: str, read_cells: CellReader) -> pd.DataFrame:
     cells = read_cells((*REQUIRED_COLUMNS[table], *(ANSWERS if table == "trials" else ())))
-    try:
+    with _blaming(file_name):
         require_columns(cells, REQUIRED_COLUMNS[table])
-        rows = parse_columns(cells)
-        return score_trials(rows) if table == "trials" else rows
+        return parse_columns(cells)
+
+
+def _score(trials: pd.DataFrame, file_name: str) -> pd.DataFrame:
+    with _blaming(file_name):
+        return score_trials(trials)
+
+
+@contextmanager
+def _blaming(file_name: str) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         raise InputError(f"{file_name}: {error}") from error
 

@@ -1,10 +1,12 @@
 """The primary sample, which `analyze` and `regress` share, and a count of all that it leaves out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
 from analysis.dataset.reading import Dataset
+from analysis.dataset.scores import SET_ASIDE
 from analysis.regression.where import select_rows
 from analysis.wording import say_count, say_size
 from stimuli.errors import InputError
@@ -54,13 +56,19 @@ class Sample:
             lines.append("SIMULATED DATA: the sample holds simulated participants.")
         if "model_is_simulated" in kept and (kept["model_is_simulated"] == 1).any():
             lines.append("SIMULATED MODEL: the predictions were made up, not detected.")
+        return [*lines, *self.list_doubts()]
+
+    def list_doubts(self) -> Iterator[str]:
+        """What was read one way, and may have been meant another."""
+        kept = self.select()
         if repeats := kept.dropna(subset="position").duplicated(["participant", "position"]).sum():
-            lines.append(f"{repeats:,} trials repeat a participant and position. They are all kept.")
-        if odd := kept["participant"].cat.categories.intersection(GAP_SPELLINGS).tolist():
-            lines.append(
-                f'"{odd[0]}" is read as one participant. If it means no id, leave those cells empty.'
-            )
-        return lines
+            yield f"{repeats:,} trials repeat a participant and position. They are all kept."
+        for name in ("participant", "stimulus"):
+            for odd in kept[name][kept[name].isin(GAP_SPELLINGS)].unique():
+                yield f'"{odd}" is read as one {name}. If it means no id, leave those cells empty.'
+        for name in kept.columns[kept.columns.str.endswith(SET_ASIDE)]:
+            derived = name.removesuffix(SET_ASIDE)
+            yield f"The file's own {derived} is not the one derived from its answers. It is kept as {name}."
 
 
 def draw_sample(dataset: Dataset, choices: Choices) -> Sample:
@@ -87,7 +95,7 @@ def _find_exclusions(dataset: Dataset) -> dict[str, pd.Series]:
     reasons = {
         UNNAMED: trials["participant"].isna() | trials["stimulus"].isna(),
         "check trials": trials["role"] == "check",
-        "examples and practice trials": trials["role"].isin(["example", "practice"]),
+        "examples and practice trials": trials["role"] == "example",
         UNSCORED: trials["accuracy"].isna(),
         GROUPED: trials["group"].notna(),
     }

@@ -2,14 +2,16 @@
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from stimuli.errors import InputError
 from stimuli.tables import require_columns
 
-REQUIRED = ("participant", "position", "stimulus")
 ANSWERS = ("is_fake", "fake_percent", "correct")
 DEFAULTS = {"transform": "none", "role": "trial", "group": None, "cohort": "all"}
 OPTIONAL_NUMBERS = (*ANSWERS, "updated_fake_percent", "model_fake_percent", "response_s", "passed_check")
+# Added to the name of a file's own column where a derived one takes its place.
+SET_ASIDE = "_in_file"
 
 
 def score_accuracy(fake_percent: pd.Series, is_fake: pd.Series) -> pd.Series:
@@ -33,18 +35,25 @@ def score_trials(trials: pd.DataFrame) -> pd.DataFrame:
     accuracy = score_accuracy(trials["fake_percent"], trials["is_fake"]).mask(is_pair, trials["correct"])
     if "skipped" in trials:
         accuracy = accuracy.mask(trials["skipped"] == 1)
-    trials = trials.assign(
-        is_pair=is_pair.astype(float),
-        accuracy=accuracy,
-        correct=score_correct(accuracy),
-        confidence=(trials["fake_percent"] - 50).abs(),
-        updated_accuracy=score_accuracy(trials["updated_fake_percent"], trials["is_fake"]),
-    )
-    return trials.assign(passed_check=_judge_checks(trials))
+    scores = {
+        "is_pair": is_pair.astype(float),
+        "accuracy": accuracy,
+        "correct": score_correct(accuracy),
+        "confidence": (trials["fake_percent"] - 50).abs(),
+        "updated_accuracy": score_accuracy(trials["updated_fake_percent"], trials["is_fake"]),
+    }
+    own = {name + SET_ASIDE: trials[name] for name in scores if _disagrees(trials.get(name), scores[name])}
+    return _complete_people(trials.assign(**scores, **own))
+
+
+def _disagrees(own: pd.Series | None, derived: pd.Series) -> bool:
+    if own is None:
+        return False
+    agrees = is_numeric_dtype(own) and (own - derived).abs() < 0.01
+    return not (own.isna() | agrees).all()
 
 
 def _check(trials: pd.DataFrame) -> None:
-    require_columns(trials, REQUIRED)
     if "fake_percent" in trials:
         require_columns(trials, ["is_fake"])
         if (unlabelled := trials["fake_percent"].notna() & trials["is_fake"].isna()).any():
@@ -53,6 +62,11 @@ def _check(trials: pd.DataFrame) -> None:
         raise InputError(
             "It needs the columns is_fake and fake_percent for single videos, or original and correct for "
             f"pairs. The columns are: {', '.join(trials)}."
+        )
+    elif "original" not in trials and "is_fake" in trials and (trials["is_fake"] == 0).any():
+        raise InputError(
+            "Real videos shown alone are not pairs, so it needs fake_percent. "
+            "For answers of only real or fake, give 0 or 100."
         )
 
 
@@ -63,7 +77,10 @@ def _may_be_pair(trials: pd.DataFrame) -> pd.Series | bool:
     return trials["original"].notna() & trials["correct"].notna() if "original" in trials else False
 
 
-def _judge_checks(trials: pd.DataFrame) -> pd.Series:
-    """Where the file does not say who passed, their check trials do."""
-    results = trials["correct"].where(trials["role"] == "check").groupby(trials["participant"])
-    return trials["passed_check"].fillna(results.transform("min"))
+def _complete_people(trials: pd.DataFrame) -> pd.DataFrame:
+    """What one row says of a person holds for all. Where none says who passed, the check trials do."""
+    cohort = trials["cohort"].fillna(trials.groupby("participant")["cohort"].transform("first"))
+    results = trials[["passed_check"]].assign(scored=trials["correct"].where(trials["role"] == "check"))
+    worst = results.groupby([trials["participant"], cohort.cat.codes]).transform("min")
+    passed = trials["passed_check"].fillna(worst["passed_check"]).fillna(worst["scored"])
+    return trials.assign(cohort=cohort, passed_check=passed)

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from analysis.analyses import ANALYSES
 from analysis.blocks import Absent, Block, Finding, Table, attempt
+from analysis.dataset.predictions import UNNAMED_MODEL
 from analysis.dataset.reading import Dataset
 from analysis.dataset.sample import Sample
 from analysis.evidence import Evidence
@@ -40,7 +41,7 @@ def build_report(dataset: Dataset, sample: Sample, model_accuracy: float | None 
 
 def _print_page(evidence: Evidence, sections: Sections, printer: Printer) -> dict[str, Any]:
     blocks = [block for section in sections.values() for block in section]
-    names_model = len(evidence.dataset.predictions) and evidence.model_accuracy is None
+    names_model = evidence.model != UNNAMED_MODEL and evidence.model_accuracy is None
     return {
         "study": evidence.dataset.study,
         "model": evidence.model if names_model else "",

@@ -10,7 +10,8 @@ from analysis.wording import say_count, say_list, say_size
 
 def write_methods(evidence: Evidence) -> str:
     design = evidence.dataset.study.get("methods") or _infer_design(evidence)
-    return " ".join([design, *_describe_sample(evidence), *_describe_analysis(evidence)])
+    simulated = list_simulated(evidence).values()
+    return " ".join([*simulated, design, *_describe_sample(evidence), *_describe_analysis(evidence)])
 
 
 def _infer_design(evidence: Evidence) -> str:

@@ -26,6 +26,10 @@ HEADINGS = {
     "p_attrition": "p, attrition",
     "low": "95% interval",
     "share_low": "95% interval",
+    "halves_low": "Half crowds",
+    "share_halves_low": "Half crowds",
+    "compared": "People",
+    "trials_compared": "Trials",
     "share_correct_per_person": "Mean of people’s scores",
     "share_beat_model": "Share beating model",
     "share_beat_on_accuracy": "On accuracy score",
@@ -35,6 +39,8 @@ HEADINGS = {
     "mean_accuracy": "Mean accuracy score",
     "model_accuracy": "Model’s accuracy score",
 }
+# The two ends of an interval share a column.
+INTERVALS = {f"{kind}low": f"{kind}high" for kind in ("", "share_", "halves_", "share_halves_")}
 COUNTS = {"only_crowd", "only_model"}
 # Columns that name a block of rows, and are printed only where it starts.
 LEADING = ("cohort", "model", "group", "question")
@@ -58,7 +64,7 @@ def print_table(table: Table) -> Printed:
     shown = shown.head(MOST_ROWS)
     uppers = list(shown.columns.get_level_values(0)) if shown.columns.nlevels > 1 else []
     shown = shown.set_axis(shown.columns.get_level_values(-1), axis=1)
-    columns = [column for name, column in shown.items() if name not in ("high", "share_high")]
+    columns = [column for name, column in shown.items() if name not in INTERVALS.values()]
     return Printed(
         spans=[(capitalise(text), len(list(run))) for text, run in groupby(uppers)],
         headings=[
@@ -84,8 +90,8 @@ def _drop_empty(rows: pd.DataFrame) -> pd.DataFrame:
 def _say_column(column: pd.Series, rows: pd.DataFrame, digits: int) -> list[str]:
     say = _choose_format(column, digits)
     cells = [GAP if pd.isna(value) else say(value) for value in column]
-    if column.name in ("low", "share_low"):
-        highs = rows[column.name.replace("low", "high")]
+    if column.name in INTERVALS:
+        highs = rows[INTERVALS[column.name]]
         return [
             low if low == GAP else f"{low} to {say(high)}" for low, high in zip(cells, highs, strict=True)
         ]

@@ -32,6 +32,10 @@ def split_by_label(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {"all": rows, "real": rows[rows["is_fake"] == 0], "fake": rows[rows["is_fake"] == 1]}
 
 
+def write_formula(outcome: str, treatments: Iterable[str]) -> str:
+    return f"{outcome} ~ {' + '.join(f'`{name}`' for name in treatments)}"
+
+
 def estimate(rows: pd.DataFrame, formula: str, clusters: Sequence[str] = ("participant",)) -> pd.DataFrame:
     return _tidy(regress(rows, formula, clusters))
 
@@ -50,7 +54,7 @@ def estimate_treatments(rows: pd.DataFrame, outcome: str, treatments: Sequence[s
     """The paper's model, beside errors that also allow for the choice of videos."""
     if not treatments:
         raise NotEstimable("No transform or arm varies.")
-    formula = f"{outcome} ~ {' + '.join(f'`{name}`' for name in treatments)} | stimulus"
+    formula = f"{write_formula(outcome, treatments)} | stimulus"
     terms = estimate(rows, formula).assign(se_across_videos=np.nan, p_across_videos=np.nan)
     with suppress(NotEstimable):
         terms[["se_across_videos", "p_across_videos"]] = estimate(rows, formula, ["participant", "stimulus"])[

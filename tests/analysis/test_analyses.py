@@ -216,6 +216,56 @@ def test_the_model_is_scored_on_the_renditions_that_a_pair_showed(save, tmp_path
     assert "these are pairs" in absent["calibration"]
 
 
+def test_models_shown_to_different_arms_are_never_averaged(save):
+    trials = make_trials()
+    is_good = trials["arm_emotion"] == "control"
+    shown = np.where(is_good == (trials["is_fake"] == 1), 90, 10)
+    tables, _ = analyse(
+        save(trials.assign(model=np.where(is_good, "good", "poor"), model_fake_percent=shown))
+    )
+    for name in ("models", "individuals_against_each_model"):
+        shares = tables[name].filter(regex="^share_(model_)?correct$").squeeze(axis=1)
+        assert set(zip(tables[name]["model"], shares, strict=True)) == {("good", 1), ("poor", 0)}
+    assert tables["individuals_against_model"]["share_model_correct"].item() == 1
+
+
+def test_people_meet_a_model_only_on_the_trials_that_it_predicted(save):
+    trials = make_trials()
+    is_untouched = trials["transform"] == "none"
+    trials["fake_percent"] = np.where(is_untouched == (trials["is_fake"] == 1), 80, 20)
+    trials["model_fake_percent"] = trials["model_fake_percent"].where(is_untouched)
+    row = analyse(save(trials))[0]["individuals_against_model"].iloc[0]
+    assert list(row[["trials_compared", "share_people_correct"]]) == [is_untouched.sum(), 1]
+
+
+def test_the_crowds_interval_is_wilsons_over_videos(worked):
+    assert list(worked["crowd"].iloc[0][["share_low", "share_high"]]) == approx([0.2077, 0.9385], abs=1e-4)
+
+
+def test_each_video_gets_table_1s_terms_for_accuracy_and_confidence(save):
+    path = save(make_trials(people=60, videos=2))
+    table = analyse(path)[0]["video_effects"]
+    assert len(table) == 2 * 2 * 3
+    for outcome in ("accuracy", "confidence"):
+        terms = run_regress(path, f"{outcome} ~ transform + arm_emotion", "--where", "stimulus == 'v1'")[
+            "terms"
+        ]
+        ours = pick(table, outcome=outcome, stimulus="v1", term="arm_emotion[T.anger]")
+        assert [ours["estimate"], ours["se"]] == approx(
+            [terms[ours["term"]][key] for key in ("estimate", "se")]
+        )
+
+
+def test_a_rating_is_compared_with_its_arms_own_control(save, tmp_path):
+    trials = make_trials()
+    arms = np.array(["control_anger", "anger", "control_joy", "joy"])
+    save(trials.assign(arm_emotion=arms[trials.index // 12 % 4]))
+    people = trials[["participant"]].drop_duplicates()
+    save(people.assign(question="joy", value=np.tile([1, 2, 5, 9], 10)), "answers.csv")
+    row = pick(analyse(tmp_path)[0]["ratings"], arm="emotion: joy")
+    assert (row["against"], row["difference"]) == ("control joy", approx(4))
+
+
 def test_a_bare_file_says_why_each_other_analysis_is_absent(save):
     tables, absent = analyse(
         save(make_trials()[["participant", "position", "stimulus", "is_fake", "fake_percent"]])

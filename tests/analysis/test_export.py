@@ -78,13 +78,13 @@ def test_pairs_hold_the_original_and_the_side(db):
 
 def test_personal_data_is_exported_only_when_asked_for(study, tmp_path):
     Person(study, SECRET_ID).walk(
-        choose=lambda step: {"text": SECRET_TEXT} if step["kind"] == "writing" else choose_answer(step)
+        choose=lambda step: {"text": f"{SECRET_TEXT} "} if step["kind"] == "writing" else choose_answer(step)
     )
     run("export_data", study.slug, "--out", tmp_path, "--personal-data")
     dataset = read_folder(tmp_path)
     assert list(dataset.participants["recruiter_id"]) == [SECRET_ID]
     assert list(dataset.answers["text"].dropna()) == [SECRET_TEXT]
-    assert "\"'=HYPERLINK" in (tmp_path / "answers.csv").read_text("utf-8")
+    assert list(pd.read_csv(tmp_path / "answers.csv")["text"].dropna()) == [f"'{SECRET_TEXT} "]
 
     assert "trials.csv: 5 rows" in run("export_data", study.slug, "--out", tmp_path)[0]
     everything = "".join(path.read_text("utf-8") for path in tmp_path.iterdir())

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from django.core.management import CommandError
 
@@ -74,6 +75,34 @@ def test_the_primary_sample_leaves_out_and_counts(save):
     assert run_regress(path, TABLE_1, "--where", "is_fake == 0")["n"] == 37 * 5
 
 
+@pytest.mark.parametrize(("column", "value"), [("passed_check", "FALSE"), ("cohort", "simulated")])
+def test_a_person_is_left_out_whole_wherever_the_reason_is_written(save, tmp_path, column, value):
+    trials = make_trials()
+    once = save(trials.assign(**{column: np.where(trials.index == 0, value, "")}), "once.csv")
+    save(trials.drop(columns="arm_emotion"))
+    people = trials[["participant", "arm_emotion"]].drop_duplicates()
+    save(people.assign(**{column: np.where(people.index == 0, value, "")})[::-1], "participants.csv")
+    expected = run_regress(save(trials[12:], "others.csv"), TABLE_1)
+    assert run_regress(once, TABLE_1) == run_regress(tmp_path, TABLE_1) == expected
+
+
+def test_checks_are_left_out_however_they_are_named(save, tmp_path):
+    trials = make_trials().assign(is_fake=1, fake_percent=np.arange(480) % 40 + 60)
+    named = save(trials.assign(role=np.where(trials["stimulus"] == "v1", "Attention check", "main")), "t.csv")
+    save(trials)
+    save(pd.DataFrame({"stimulus": ["v1"], "role": "catch"}), "stimuli.csv")
+    assert run_regress(named, TABLE_1)["n"] == run_regress(tmp_path, TABLE_1)["n"] == 440
+
+
+def test_a_files_own_confidence_is_kept_and_pointed_out(save):
+    trials = make_trials()
+    path = save(trials.assign(confidence=trials["position"], is_pair=0))
+    notes = run("regress", path, "confidence ~ 1")[1]
+    assert "kept as confidence_in_file" in notes and "is_pair" not in notes
+    own = run_regress(path, "confidence_in_file ~ 1", "--cluster", "none")
+    assert own["terms"]["Intercept"]["estimate"] == pytest.approx(6.5)
+
+
 def test_simulated_rows_are_read_and_flagged_when_there_are_no_others(save):
     assert "SIMULATED DATA" in run("regress", save(make_trials().assign(cohort="simulated")), TABLE_1)[1]
 
@@ -98,6 +127,8 @@ def test_three_participants_get_a_warning(save):
         (BARE + "a,1,x,maybe,80", 'Row 2: is_fake "maybe" should be fake or real'),
         (BARE + "a,1,x,,80", "Row 2: is_fake is empty"),
         ("participant,position,stimulus\na,1,x", "needs the columns is_fake and fake_percent"),
+        ("role," + BARE + "warm-up,a,1,x,1,80", 'Row 2: role "warm-up" should be trial, check or example'),
+        ("participant,position,stimulus,is_fake,correct\na,1,x,0,1", "not pairs, so it needs fake_percent"),
         ("participant,stimulus,correct\na,x,1", "no column position"),
     ],
 )

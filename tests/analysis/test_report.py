@@ -36,7 +36,13 @@ def test_a_simulated_study_gives_every_section_under_a_banner(db, tmp_path, page
 
     assert results["absent"] == []
     assert list(results["simulated"]) == ["Simulated participants"]
-    for fact in ("saw 20 videos", "50% untouched", "“control” and “anger”", "people who failed the check"):
+    for fact in (
+        "made up by",
+        "saw 20 videos",
+        "50% untouched",
+        "“control” and “anger”",
+        "people who failed the check",
+    ):
         assert fact in results["methods"]
     for name, rows in results["tables"].items():
         assert list(pd.read_csv(tmp_path / f"tables/{name}.csv")["simulated"]) == [
