@@ -45,7 +45,7 @@ def set_up_login() -> str:
 
 def _import_samples(tell: Callable[[str], None]) -> StimulusSet:
     # Slow to import, and not needed on a second run.
-    from stimuli.ingest import import_stimuli
+    from stimuli.importing.ingest import import_stimuli
     from stimuli.samples import write_samples
 
     jobs = import_stimuli(write_samples(settings.DATA_DIR / "samples"), SET, tell=tell)

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.db import transaction
 
-from stimuli.families import link_families
 from stimuli.holds import find_holders, held_error, lock_set, refuse_if_held
+from stimuli.importing.families import link_families
 from stimuli.models import Stimulus
-from stimuli.queueing import discard_renditions
+from stimuli.rendering.queueing import discard_renditions
 
 # What a study's answers rest on, and what to call each in a message.
 FROZEN = {"is_fake": "label", "role": "role", "source_sha256": "video"}

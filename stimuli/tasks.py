@@ -5,14 +5,14 @@ from stimuli.models import Upload
 
 @job_task("stimuli.render")
 def render_stimulus(stimulus_id: int) -> None:
-    from stimuli.preparation import prepare_stimulus
+    from stimuli.rendering.preparation import prepare_stimulus
 
     prepare_stimulus(stimulus_id)
 
 
 @job_task("stimuli.import_clips")
 def import_clips(upload_id: int, label: str) -> None:
-    from stimuli import receiving
+    from stimuli.importing import receiving
 
     for upload in _pending(upload_id):
         receiving.import_clips(upload, label)
@@ -20,7 +20,7 @@ def import_clips(upload_id: int, label: str) -> None:
 
 @job_task("stimuli.import_predictions")
 def import_predictions(upload_id: int, model_name: str) -> None:
-    from stimuli import receiving
+    from stimuli.importing import receiving
 
     for upload in _pending(upload_id):
         receiving.import_prediction_file(upload, model_name)

@@ -11,10 +11,10 @@ from django.http import HttpRequest
 from stimuli import tasks
 from stimuli.admin.forms import RECIPE_FIELDS, AdvisorForm, ClipsForm, PredictionsForm, SettingsForm
 from stimuli.admin.scoring import ScoringForm, start_scoring
+from stimuli.importing.uploads import receive_upload
 from stimuli.models import StimulusSet
 from stimuli.predictions import simulate_advisor
-from stimuli.queueing import change_recipe
-from stimuli.uploads import receive_upload
+from stimuli.rendering.queueing import change_recipe
 
 CHANGE_SET = "stimuli.change_stimulusset"
 ADD_CLIPS = ("stimuli.add_stimulus", "stimuli.change_stimulus")

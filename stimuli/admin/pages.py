@@ -18,8 +18,8 @@ from stimuli.admin.review import describe_set
 from stimuli.editing import delete_stimulus, edit_stimulus
 from stimuli.errors import InputError
 from stimuli.models import Stimulus, StimulusSet
-from stimuli.progress import with_stage
-from stimuli.queueing import render_again
+from stimuli.rendering.progress import with_stage
+from stimuli.rendering.queueing import render_again
 
 CHANGE_CLIPS = (CHANGE_SET, "stimuli.change_stimulus")
 BUTTONS: dict[str, Callable[[QuerySet[Stimulus]], Any]] = {

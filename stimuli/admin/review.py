@@ -11,7 +11,7 @@ from stimuli.audit import audit_set
 from stimuli.holds import find_holders
 from stimuli.jobs import UNFINISHED
 from stimuli.models import Stimulus, StimulusSet, Transform
-from stimuli.progress import count_stages, with_stage
+from stimuli.rendering.progress import count_stages, with_stage
 
 CLIPS_A_PAGE = 10
 RECENT_UPLOADS = 3

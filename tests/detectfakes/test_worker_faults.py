@@ -7,7 +7,7 @@ import pytest
 
 from analysis.exports import request_export
 from experiments.simulation.cohorts import simulate
-from stimuli.ingest import import_stimuli
+from stimuli.importing.ingest import import_stimuli
 from stimuli.jobs import MAX_ATTEMPTS
 from stimuli.models import Job, Rendition
 from stimuli.video.decoding import Clip

@@ -7,7 +7,7 @@ from django.core.files.storage import storages
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from stimuli import archives
+from stimuli.importing import archives
 from stimuli.jobs import UNFINISHED, wait_for
 from stimuli.models import Job, Prediction, Stimulus, StimulusSet, Upload
 from tests.support.videos import by_name, make_video

@@ -8,12 +8,12 @@ import pytest
 from django.core.files.storage import storages
 from django.core.management import CommandError, call_command
 
-from stimuli import preparation
 from stimuli.audit import audit_set
 from stimuli.errors import InputError
-from stimuli.ingest import import_stimuli
+from stimuli.importing.ingest import import_stimuli
 from stimuli.models import Prediction, Rendition, Stimulus, StimulusSet, Tracking
 from stimuli.predictions import simulate_advisor
+from stimuli.rendering import preparation
 from stimuli.samples import plan_scene, write_clips
 from tests.support.videos import (
     by_name,

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stimuli.errors import InputError
-from stimuli.ingest import import_stimuli
+from stimuli.importing.ingest import import_stimuli
+from stimuli.importing.sampling import sample_entries
 from stimuli.layouts.entry import Entry
 from stimuli.models import Stimulus, StimulusSet
 from stimuli.naming import Names, name_clips
-from stimuli.sampling import sample_entries
 from tests.support.videos import by_name, write_files, write_manifest
 
 pytestmark = pytest.mark.usefixtures("remote_storage", "db")

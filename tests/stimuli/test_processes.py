@@ -5,7 +5,7 @@ import subprocess
 from django.core.files.storage import storages
 from playwright.sync_api import expect
 
-from stimuli.ingest import import_stimuli
+from stimuli.importing.ingest import import_stimuli
 from stimuli.jobs import wait_for
 from stimuli.models import Job, Rendition, StimulusSet
 from tests.support.services import wait_until

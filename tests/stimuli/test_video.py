@@ -6,7 +6,7 @@ import pytest
 
 from stimuli.errors import InputError
 from stimuli.faces.geometry import Geometry
-from stimuli.rendering import render
+from stimuli.rendering.renditions import render
 from stimuli.video.decoding import Clip
 from stimuli.video.recipe import Recipe
 from tests.support.videos import ffmpeg, make_video, read_pictures

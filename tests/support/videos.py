@@ -7,7 +7,7 @@ import av
 import imageio_ffmpeg
 import numpy as np
 
-from stimuli.ingest import import_stimuli
+from stimuli.importing.ingest import import_stimuli
 from stimuli.jobs import wait_for
 from stimuli.models import Stimulus
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stimuli.faces.geometry import Geometry
-from stimuli.measuring import Meter
+from stimuli.rendering.measuring import Meter
 from stimuli.transforms import TRANSFORMS
 from stimuli.video.decoding import Clip
 from stimuli.video.encoding import encode_sound, encoding

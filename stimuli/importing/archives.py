@@ -7,9 +7,9 @@ from pathlib import Path, PureWindowsPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from stimuli.errors import InputError
+from stimuli.importing.uploads import MAX_UPLOAD_BYTES
 from stimuli.layouts.entry import is_visible
 from stimuli.naming import TABLE_SUFFIXES, VIDEO_SUFFIXES
-from stimuli.uploads import MAX_UPLOAD_BYTES
 
 MAX_MEMBERS = 20_000
 WANTED = (*VIDEO_SUFFIXES, *TABLE_SUFFIXES, "metadata.json")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from django.db import DatabaseError, transaction
 
-from stimuli.archives import unpack
 from stimuli.errors import InputError
 from stimuli.files import delete_on_commit, download, local_copy, scratch_folder
-from stimuli.ingest import import_entries
+from stimuli.importing.archives import unpack
+from stimuli.importing.ingest import import_entries
 from stimuli.layouts import NoLayout, read_layout
 from stimuli.layouts.entry import Entry, Tell, list_videos
 from stimuli.models import Upload

@@ -14,7 +14,7 @@ from stimuli.faces.tracking import Tracks, track_faces
 from stimuli.files import download, saving, scratch_folder
 from stimuli.holds import lock_set
 from stimuli.models import Rendition, Stimulus, StimulusSet, Tracking
-from stimuli.rendering import Rendered, possible_transforms, render
+from stimuli.rendering.renditions import Rendered, possible_transforms, render
 from stimuli.video.decoding import Clip
 
 

@@ -1,0 +1,1 @@
+"""Turns an imported clip into its renditions."""
