@@ -11,8 +11,8 @@ from analysis.dataset.parsing import ARM_PREFIX
 from analysis.dataset.sample import FAILED_CHECK
 from analysis.evidence import THE_MODEL, Cohorts, Evidence
 from analysis.figures.effects import draw_effects
-from analysis.layouts import REGRESSION_CAPTION, lay_out_regressions, lay_out_terms
 from analysis.regression.least_squares import NotEstimable
+from analysis.regression_tables import REGRESSION_CAPTION, lay_out_regressions, lay_out_terms
 from analysis.statistics.effects import (
     estimate_treatments,
     find_control,

@@ -8,8 +8,8 @@ from pandas.api.types import is_numeric_dtype
 from analysis.blocks import Absent, Blocks, Table, stack
 from analysis.dataset.codebook import STIMULUS_COLUMNS
 from analysis.evidence import THE_MODEL, Evidence
-from analysis.layouts import lay_out_features
 from analysis.regression.least_squares import NotEstimable
+from analysis.regression_tables import lay_out_features
 from analysis.statistics.crowds import summarise_videos
 from analysis.statistics.effects import estimate, split_by_label
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.analyses.individuals import compare_with_model, describe_people
-from analysis.analyses.videos import describe_videos, estimate_each_video
+from analysis.analyses.videos import EFFECTS_CAPTION, describe_videos, estimate_each_video
 from analysis.blocks import Blocks, Table, attempt, stack
 from analysis.dataset.sample import GROUPED
 from analysis.dataset.scores import score_correct
@@ -47,4 +47,4 @@ def _describe_videos(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _compare_treatments(groups: Cohorts) -> Blocks:
     rows = stack("group", groups, estimate_each_video)
-    yield Table("group_effects", "Effects on grouped videos", rows, "Clustered on participant.")
+    yield Table("group_effects", "Effects on grouped videos", rows, EFFECTS_CAPTION)

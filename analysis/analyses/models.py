@@ -7,9 +7,9 @@ import pandas as pd
 
 from analysis.blocks import Blocks, Table, attempt, stack
 from analysis.evidence import Evidence
-from analysis.layouts import lay_out_regressions
 from analysis.regression.coding import order_levels
 from analysis.regression.least_squares import NotEstimable
+from analysis.regression_tables import lay_out_regressions
 from analysis.statistics.detection import measure_auc
 from analysis.statistics.effects import estimate, split_by_label
 from analysis.statistics.forecasts import score_forecasts

@@ -10,8 +10,8 @@ from analysis.blocks import Blocks, Chart, Finding, Table, attempt, stack
 from analysis.dataset.scores import score_accuracy, score_correct
 from analysis.evidence import Cohorts, Evidence
 from analysis.figures.updating import draw_updating
-from analysis.layouts import REGRESSION_CAPTION, lay_out_terms
 from analysis.regression.least_squares import NotEstimable
+from analysis.regression_tables import REGRESSION_CAPTION, lay_out_terms
 from analysis.statistics.effects import estimate_mean, estimate_treatments, find_factors, split_by_label
 from analysis.wording import say_share
 

@@ -12,7 +12,12 @@ from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.crowds import summarise_videos
 from analysis.statistics.effects import estimate, find_reference, find_treatments, write_formula
 
-LEAST_ANSWERS = 60
+LEAST_ANSWERS = 20
+MOST_REPEATS = 0.1
+EFFECTS_CAPTION = (
+    f"One regression with Table 1’s terms for each video with {LEAST_ANSWERS} or more answers. SEs are "
+    "ordinary, unless people answered a video repeatedly; then they are clustered on participant."
+)
 COLUMNS = {
     "is_fake": "is_fake",
     "answers": "answers",
@@ -51,18 +56,22 @@ def estimate_each_video(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[["participant", "stimulus", *references, *outcomes]]
     rows = rows[rows.groupby("stimulus")["accuracy"].transform("size") >= LEAST_ANSWERS]
     if not (videos := dict(list(rows.groupby("stimulus")))):
-        raise NotEstimable(f"No video has {LEAST_ANSWERS} answers; with fewer, p-values are too small.")
+        raise NotEstimable(f"No video has {LEAST_ANSWERS} answers.")
     terms = stack(
         "outcome", outcomes, lambda name: stack("stimulus", videos, partial(_estimate, name, references))
     )
-    return terms[terms["term"] != INTERCEPT].drop(columns=["notes", "r_squared", "participants"])
+    return terms[terms["term"] != INTERCEPT].drop(
+        columns=["notes", "r_squared", "participants"], errors="ignore"
+    )
 
 
 def _estimate(outcome: str, references: dict[str, str], video: pd.DataFrame) -> pd.DataFrame:
     """Without its reference level, a treatment's terms would mean something else on this video."""
     if not (treatments := [name for name, level in references.items() if video[name].eq(level).any()]):
         raise NotEstimable("It has no control trials.")
-    return estimate(video, write_formula(outcome, treatments))
+    # With one answer a person there is nothing to cluster, and CR1 on so few finds false effects.
+    has_repeats = video["participant"].duplicated().mean() > MOST_REPEATS
+    return estimate(video, write_formula(outcome, treatments), ["participant"] if has_repeats else [])
 
 
 def _compare_treatments(cohorts: Cohorts) -> Blocks:
@@ -72,10 +81,6 @@ def _compare_treatments(cohorts: Cohorts) -> Blocks:
         videos=True, lower=is_lower, clearly_lower=is_clear & is_lower, clearly_higher=is_clear & ~is_lower
     )
     counts = flags.groupby(["cohort", "outcome", "term"], sort=False).sum().reset_index()
-    caption = (
-        f"One regression for each video with {LEAST_ANSWERS} or more answers, with Table 1’s terms, "
-        "clustered on participant. Where a term has only a few answers, its p-value is too small."
-    )
     title = "Videos on which a transform or arm made a difference"
-    yield Table("video_effect_counts", title, counts, f"“Clearly” means p < 0.01. {caption}")
-    yield Table("video_effects", "Effects on each video", terms, caption)
+    yield Table("video_effect_counts", title, counts, f"“Clearly” means p < 0.01. {EFFECTS_CAPTION}")
+    yield Table("video_effects", "Effects on each video", terms, EFFECTS_CAPTION)

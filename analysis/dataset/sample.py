@@ -13,6 +13,7 @@ from stimuli.errors import InputError
 
 UNSCORED = "skipped or unanswered trials"
 UNNAMED = "trials with no participant or stimulus"
+SIMULATED = "simulated participants"
 GROUPED = "stimuli in a group that is reported apart"
 FAILED_CHECK = "people who failed the check"
 GAP_SPELLINGS = ["NA", "N/A", "NaN", "nan", "NULL", "null", "None", "."]
@@ -52,6 +53,8 @@ class Sample:
             for reason, count, _ in self.count_left_out().values
         ]
         lines.append(f"The sample is {say_size(kept)}.")
+        if SIMULATED in self.reasons and self.reasons[SIMULATED].any():
+            lines.append("Add --simulated to read the simulated participants too.")
         if (kept["cohort"] == "simulated").any():
             lines.append("SIMULATED DATA: the sample holds simulated participants.")
         if "model_is_simulated" in kept and (kept["model_is_simulated"] == 1).any():
@@ -78,7 +81,7 @@ def draw_sample(dataset: Dataset, choices: Choices) -> Sample:
     is_preview, is_simulated = trials["cohort"] == "preview", trials["cohort"] == "simulated"
     reasons = {"previews": is_preview}
     if not choices.simulated and not (is_simulated | is_preview).all():
-        reasons["simulated participants"] = is_simulated
+        reasons[SIMULATED] = is_simulated
     if not choices.all_rows:
         reasons |= _find_exclusions(dataset)
     if choices.where:
@@ -86,7 +89,9 @@ def draw_sample(dataset: Dataset, choices: Choices) -> Sample:
     sample = Sample(trials, pd.DataFrame(reasons), choices.where)
     if sample.reasons.any(axis=1).all():
         causes = "; ".join(sample.count_left_out()["reason"])
-        raise InputError(f"No trial is left to analyse. Left out: {causes}. See --where and --all-rows.")
+        raise InputError(
+            f"No trial is left to analyse. Left out: {causes}. See --where, --all-rows and --simulated."
+        )
     return sample
 
 

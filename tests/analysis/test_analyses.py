@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.stats import mannwhitneyu, norm, ttest_ind
 
+from analysis.analyses.videos import estimate_each_video
 from analysis.statistics import crowds
 from analysis.statistics.aggregation import blend_held_out
 from analysis.statistics.detection import measure_auc, trace_roc
@@ -242,18 +243,26 @@ def test_the_crowds_interval_is_wilsons_over_videos(worked):
     assert list(worked["crowd"].iloc[0][["share_low", "share_high"]]) == approx([0.2077, 0.9385], abs=1e-4)
 
 
-def test_each_video_gets_table_1s_terms_for_accuracy_and_confidence(save):
-    path = save(make_trials(people=60, videos=2))
+@pytest.mark.parametrize(("repeats", "clusters"), [(1, "none"), (2, "participant")])
+def test_each_video_gets_table_1s_terms_for_accuracy_and_confidence(save, repeats, clusters):
+    path = save(pd.concat(make_trials(videos=2, seed=seed) for seed in range(repeats)))
     table = analyse(path)[0]["video_effects"]
     assert len(table) == 2 * 2 * 3
     for outcome in ("accuracy", "confidence"):
-        terms = run_regress(path, f"{outcome} ~ transform + arm_emotion", "--where", "stimulus == 'v1'")[
-            "terms"
-        ]
+        options = ("--where", "stimulus == 'v1'", "--cluster", clusters)
+        terms = run_regress(path, f"{outcome} ~ transform + arm_emotion", *options)["terms"]
         ours = pick(table, outcome=outcome, stimulus="v1", term="arm_emotion[T.anger]")
         assert [ours["estimate"], ours["se"]] == approx(
             [terms[ours["term"]][key] for key in ("estimate", "se")]
         )
+
+
+def test_with_no_effect_one_videos_few_answers_reject_at_the_stated_rate():
+    rng, transforms = np.random.default_rng(0), ["none"] * 18 + ["a", "b", "c"] * 6
+    index = pd.MultiIndex.from_product([range(200), range(36)], names=["stimulus", "participant"])
+    rows = index.to_frame(index=False).assign(transform=transforms * 200, confidence=np.nan)
+    terms = estimate_each_video(rows.assign(accuracy=(rng.random(len(rows)) < 0.8).astype(float)))
+    assert (terms["p"] < 0.05).mean() == approx(0.05, abs=0.025)
 
 
 def test_a_rating_is_compared_with_its_arms_own_control(save, tmp_path):

@@ -61,7 +61,7 @@ def test_the_primary_sample_leaves_out_and_counts(save):
     trials.loc[trials["participant"] == "p2", "cohort"] = "simulated"
     trials.loc[trials["participant"] == "p3", "cohort"] = "preview"
     path = save(trials)
-    assert run("regress", path, TABLE_1)[1].splitlines()[:7] == [
+    assert run("regress", path, TABLE_1)[1].splitlines()[:8] == [
         "Left out: previews (12 trials).",
         "Left out: simulated participants (12 trials).",
         "Left out: check trials (38 trials).",
@@ -69,6 +69,7 @@ def test_the_primary_sample_leaves_out_and_counts(save):
         "Left out: stimuli in a group that is reported apart (38 trials).",
         "Left out: people who failed the check (10 trials).",
         "The sample is 369 trials from 37 participants.",
+        "Add --simulated to read the simulated participants too.",
     ]
     assert run_regress(path, TABLE_1, "--all-rows")["n"] == 38 * 12 - 1
     assert run_regress(path, TABLE_1, "--simulated")["n"] == 379
