@@ -1,8 +1,9 @@
-"""Times `analyze` from the command line, on made-up data of the paper's size and of ten times that.
+"""Times `export_data`, `regress` and `analyze` as whole commands, on made-up data of the paper's size.
 
     python benchmarks/report.py
 
-The aim: under 15 s at the paper's size, and at most ten times as long, in under 2 GB, at the larger one.
+`regress` runs beside a pandas and pyfixest script. The aim for `analyze` is under 15 s, and for ten times the
+data at most ten times as long, in under 2 GB.
 """
 
 import os
@@ -24,6 +25,13 @@ from tests.support.studies import make_set, make_study
 make_study(stimulus_set=make_set(pairs=0, reals=25, fakes=25), slug="benchmark")
 """
 STUDY_PARTICIPANTS = 3525
+FORMULA = "accuracy ~ transform + arm_emotion | stimulus"
+PYFIXEST_SCRIPT = f"""
+import sys, pandas, pyfixest
+rows = pandas.read_csv(sys.argv[1]).query("role == 'trial' and passed_check == 1")
+rows["accuracy"] = rows["fake_percent"].where(rows["is_fake"] == 1, 100 - rows["fake_percent"]) / 100
+print(pyfixest.feols("{FORMULA}", rows, vcov={{"CRV1": "participant"}}).tidy())
+"""
 
 
 def make_stimuli(rng):
@@ -104,7 +112,7 @@ def run(scratch, *arguments):
         "DATABASE_URL": "",
         "REDIS_URL": "",
     }
-    start, command = time.perf_counter(), [sys.executable, "manage.py", *map(str, arguments)]
+    start, command = time.perf_counter(), [sys.executable, *map(str, arguments)]
     with (scratch / "log").open("w") as log:
         _, status, usage = os.wait4(
             subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log).pid, 0
@@ -115,20 +123,42 @@ def run(scratch, *arguments):
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
 
 
-def measure(scratch, source, description):
-    seconds, cpu, megabytes = run(scratch, "analyze", source, "--out", scratch / "report")
-    print(f"analyze {description}: {seconds:.1f} s ({cpu:.1f} s of CPU), {megabytes:,.0f} MB")
+def measure(scratch, description, *arguments, repeats=1):
+    seconds, cpu, megabytes = min(run(scratch, *arguments) for _ in range(repeats))
+    print(f"{description}: {seconds:.1f} s ({cpu:.1f} s of CPU), {megabytes:,.0f} MB")
     return seconds
+
+
+def measure_report(scratch, source, description):
+    return measure(
+        scratch, f"analyze {description}", "manage.py", "analyze", source, "--out", scratch / "report"
+    )
+
+
+def measure_study(scratch):
+    run(scratch, "manage.py", "shell", "-c", MAKE_STUDY)
+    run(scratch, "manage.py", "simulate", "benchmark", "--participants", STUDY_PARTICIPANTS)
+    study, trials = (
+        f"a study on SQLite, {STUDY_PARTICIPANTS * 21:,} trials",
+        scratch / "export" / "trials.csv",
+    )
+    commands = {
+        f"export_data {study}": ("manage.py", "export_data", "benchmark", "--out", trials.parent),
+        "regress the study": ("manage.py", "regress", "benchmark", FORMULA),
+        "regress its trials.csv": ("manage.py", "regress", trials, FORMULA),
+        "pandas and pyfixest on that file": ("-c", PYFIXEST_SCRIPT, trials),
+    }
+    for description, arguments in commands.items():
+        measure(scratch, f"{description}, best of 3", *arguments, repeats=3)
+    measure_report(scratch, "benchmark", "the study")
 
 
 def main(scratch):
     (scratch / "data").mkdir()
-    run(scratch, "migrate")
-    run(scratch, "shell", "-c", MAKE_STUDY)
-    run(scratch, "simulate", "benchmark", "--participants", STUDY_PARTICIPANTS)
-    measure(scratch, "benchmark", f"a study on SQLite, {STUDY_PARTICIPANTS * 21:,} trials")
+    run(scratch, "manage.py", "migrate")
+    measure_study(scratch)
     small, large = (
-        measure(scratch, scratch / str(scale), write_dataset(scratch / str(scale), scale))
+        measure_report(scratch, scratch / str(scale), write_dataset(scratch / str(scale), scale))
         for scale in (1, 10)
     )
     print(f"Ten times the data took {large / small:.1f} times as long.")

@@ -1,6 +1,6 @@
 """Gives a table's columns their types: floats for numbers and flags, categories for text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import partial
 
@@ -25,8 +25,10 @@ ROLES = {
 }
 
 
-def parse_columns(table: pd.DataFrame) -> pd.DataFrame:
-    parsed = {unescape(name): _choose_parser(name)(column) for name, column in table.items()}
+def parse_columns(table: pd.DataFrame, features: Container[str] = ()) -> pd.DataFrame:
+    """The `features` are free to share a name with a column of another table, and to hold anything."""
+    parsers = {name: _infer if name in features else _choose_parser(name) for name in table}
+    parsed = {unescape(name): parse(table[name]) for name, parse in parsers.items()}
     return pd.DataFrame(parsed, table.index, copy=False)
 
 

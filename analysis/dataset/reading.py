@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.dataset.codebook import STIMULUS_COLUMNS
 from analysis.dataset.parsing import parse_columns
 from analysis.dataset.scores import ANSWERS, score_trials
 from stimuli.errors import InputError
@@ -78,7 +79,7 @@ def _read(table: str, file_name: str, read_cells: CellReader) -> pd.DataFrame:
     cells = read_cells((*REQUIRED_COLUMNS[table], *(ANSWERS if table == "trials" else ())))
     with _blaming(file_name):
         require_columns(cells, REQUIRED_COLUMNS[table])
-        return parse_columns(cells)
+        return parse_columns(cells, set(cells) - set(STIMULUS_COLUMNS) if table == "stimuli" else ())
 
 
 def _score(trials: pd.DataFrame, file_name: str) -> pd.DataFrame:

@@ -96,7 +96,8 @@ def _say_column(column: pd.Series, rows: pd.DataFrame, digits: int) -> list[str]
             low if low == GAP else f"{low} to {say(high)}" for low, high in zip(cells, highs, strict=True)
         ]
     if column.name in LEADING:
-        return ["" if cell == above else cell for cell, above in zip(cells, [None, *cells], strict=False)]
+        outer = rows.loc[:, : column.name]
+        return list(pd.Series(cells, rows.index).mask(outer.eq(outer.shift()).all(axis=1), ""))
     return cells
 
 

@@ -171,7 +171,10 @@ def test_features_are_tested_on_video_means_with_bonferronis_correction(save, tm
     trials = make_trials(videos=20).assign(transform="none")
     save(trials)
     number = np.arange(20)
-    features = {"dark": np.where(number < 6, "yes", ""), "place": np.where(number % 3, "indoors", "outdoors")}
+    features = {
+        "dark": np.where(number < 6, "yes", ""),
+        "position": np.where(number % 3, "indoors", "outdoors"),
+    }
     save(pd.DataFrame({"stimulus": [f"v{each}" for each in number], **features}), "stimuli.csv")
     row = pick(analyse(tmp_path)[0]["features"], cohort="all", videos="fake", term="dark")
     means = trials[trials["is_fake"] == 1].groupby("stimulus")["fake_percent"].mean()

@@ -7,7 +7,9 @@ import pytest
 from django.core.management import CommandError
 
 from analysis.analyses import ANALYSES
+from analysis.blocks import Table
 from analysis.figures import style
+from analysis.report.tables import print_table
 from analysis.statistics import crowds
 from tests.analysis.helpers import make_trials, run
 from tests.support.studies import make_set, make_study
@@ -94,6 +96,11 @@ def test_thin_data_give_a_report_that_explains_its_gaps(save, tmp_path, trials):
     assert results["tables"]["individuals"][0]["trials"] == len(trials)
     assert results["absent"] and all(gap["reason"] for gap in results["absent"])
     assert not re.search(r"[ >]nan\b", (tmp_path / "report.html").read_text("utf-8"))
+
+
+def test_a_name_is_printed_again_under_each_outer_name():
+    rows = pd.DataFrame({"model": ["a", "a", "b"], "cohort": "all"})
+    assert print_table(Table("", "", rows)).rows == [["a", "all"], ["", ""], ["b", "all"]]
 
 
 def test_a_second_report_removes_the_first_ones_files_and_no_others(save, tmp_path):
