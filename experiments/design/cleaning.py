@@ -9,13 +9,12 @@ from experiments.design.fields import LinesField
 from stimuli.errors import InputError
 
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-NOTHING = ("", "null", "~")
 
 
 def clean_with(form_class: type[forms.BaseForm], values: Any, where: str, **options: Any) -> dict[str, Any]:
     """Missing values take the form's defaults. An unknown name is refused, as it is probably a slip."""
     blank = form_class(**options)
-    data = {name: blank[name].initial for name in blank.fields}
+    data = read_defaults(blank)
     for name, value in read_mapping(values, where).items():
         if name not in blank.fields:
             raise InputError(
@@ -27,6 +26,10 @@ def clean_with(form_class: type[forms.BaseForm], values: Any, where: str, **opti
         name, errors = next(iter(form.errors.items()))
         raise InputError(f"{where}{'' if name == '__all__' else f', {name}'}: {errors[0]}")
     return {name: form.cleaned_data[name] for name in form.fields}
+
+
+def read_defaults(form: forms.BaseForm) -> dict[str, Any]:
+    return {field.name: field.initial for field in form}
 
 
 def read_mapping(values: Any, where: str) -> dict[str, Any]:
@@ -56,7 +59,7 @@ def _adapt(field: forms.Field, value: Any, where: str) -> Any:
     if isinstance(field, forms.CharField):
         return value.replace("\r\n", "\n")  # As browsers send it, which would change the design's hash.
     word = value.strip().lower()
-    if word in NOTHING:
+    if not word:
         return None
     if isinstance(field, forms.BooleanField):
         if word not in TRUTHS:

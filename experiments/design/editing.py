@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from experiments.design.cleaning import clean_with, read_mapping
+from experiments.design.cleaning import clean_with, read_defaults, read_mapping
 from experiments.design.lifecycle import lock_study
 from experiments.design.structure import clean_structure
 from experiments.models import Study
@@ -27,7 +27,12 @@ class StudyForm(forms.ModelForm):
         to_field_name="name",
         error_messages={"invalid_choice": 'There is no set "%(value)s". Import it first, or name another.'},
     )
-    shuts_out = forms.ModelMultipleChoiceField(Study.objects.all(), to_field_name="slug", required=False)
+    shuts_out = forms.ModelMultipleChoiceField(
+        Study.objects.all(),
+        to_field_name="slug",
+        required=False,
+        error_messages={"invalid_choice": 'There is no study "%(value)s" here. Take it off the list.'},
+    )
 
     class Meta:
         model = Study
@@ -90,6 +95,12 @@ def save_study(
             "Make the change in a copy with another short name."
         )
     return target
+
+
+def replace_study(values: Mapping[str, Any], study: Study) -> Study:
+    """The values are the whole study: what they leave out goes back to its default, all but the seed."""
+    defaults = read_defaults(StudyForm()) | {"factors": [], "steps": [], "seed": study.seed}
+    return save_study(defaults | dict(values), study)
 
 
 def copy_study(study: Study, slug: str, owner: Any = None, **changes: Any) -> Study:

@@ -12,6 +12,8 @@ from stimuli.errors import InputError
 
 FORMAT = 1
 MAX_FILE_BYTES = 1_000_000
+TOO_LARGE = "A study file can be at most 1 MB, with any aliases written out."
+NULLS = ("null", "Null", "NULL", "~")
 
 
 class Dumper(yaml.SafeDumper):
@@ -27,6 +29,19 @@ Dumper.add_representer(str, Dumper.represent_text)
 
 class Loader(yaml.BaseLoader):
     """Leaves every value as text for the forms to read, so that a code such as 007 or NO stays as typed."""
+
+    expanded_size = 0
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        # Each use of an alias is built and counted afresh: a few lines of them can stand for gigabytes.
+        self.constructed_objects.pop(node, None)
+        self.expanded_size += len(node.value) + 1
+        if self.expanded_size > MAX_FILE_BYTES:
+            raise InputError(TOO_LARGE)
+        return super().construct_object(node, deep)
+
+    def construct_scalar(self, node: Any) -> str:
+        return "" if node.value in NULLS and not node.style else node.value
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
@@ -45,7 +60,7 @@ def write_study_file(study: Study) -> str:
 def read_study_file(content: bytes) -> dict[str, Any]:
     """The values that `save_study` takes."""
     if len(content) > MAX_FILE_BYTES:
-        raise InputError("A study file can be at most 1 MB.")
+        raise InputError(TOO_LARGE)
     try:
         values = read_mapping(yaml.load(content, Loader), "A study file")
     except (yaml.YAMLError, RecursionError) as error:

@@ -14,4 +14,6 @@ class Command(ProductCommand):
         parser.add_argument("slug")
 
     def handle(self, *, slug: str, **options: Any) -> None:
+        if hasattr(self.stdout, "reconfigure"):
+            self.stdout.reconfigure(encoding="utf-8")  # A study file is UTF-8, whatever the locale.
         self.stdout.write(write_study_file(Study.named(slug)))

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from experiments.design.editing import save_study
+from experiments.design.editing import replace_study, save_study
 from experiments.design.files import MAX_FILE_BYTES, read_study_file
 from experiments.design.lifecycle import open_study
 from experiments.models import Study
@@ -12,7 +12,7 @@ from stimuli.commands import ProductCommand
 
 
 class Command(ProductCommand):
-    help = "Make a draft from a study file, or update the study that it names."
+    help = "Make a draft from a study file, or replace the study that it names."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
@@ -26,7 +26,7 @@ class Command(ProductCommand):
             values = read_study_file(stream.read(MAX_FILE_BYTES + 1))
         values |= {name: options[name] for name in ("slug", "set") if options[name]}
         existing = Study.objects.filter(slug=str(values.get("slug"))).first()
-        study = save_study(values, existing)
+        study = replace_study(values, existing) if existing else save_study(values)
         if options["open"]:
             open_study(study)
         self.stdout.write(f"{study}: {'updated' if existing else 'created'}, {study.state}")
