@@ -35,9 +35,10 @@ def list_models(study: Study) -> list[str]:
     )
 
 
-def gather_pool(study: Study) -> Pool:
+def gather_pool(study: Study, once_rendered: bool = False) -> Pool:
+    """With `once_rendered`, stimuli that still wait for their renditions count as usable."""
     trials = find_trial_step(study.steps)
-    pool = _read_set(study, trials)
+    pool = _read_set(study, trials, once_rendered)
     pool.leave_out(pool.with_role(Role.CHECK)[bool(trials.get("has_check")) :], "it is an unused check video")
     if not any(step.get("shows_examples") for step in study.steps):
         pool.leave_out(pool.with_role(Role.EXAMPLE), "no page shows examples")
@@ -50,35 +51,36 @@ def gather_pool(study: Study) -> Pool:
     return pool
 
 
-def _read_set(study: Study, trials: Options) -> Pool:
+def _read_set(study: Study, trials: Options, once_rendered: bool) -> Pool:
     urls, predictions, pool = _read_urls(study), _read_predictions(study), Pool()
     # Sorted here, since databases differ in their order and a seed must give the same plans on each.
     for stimulus in sorted(study.set.stimuli.select_related("original"), key=lambda each: each.name):
-        needed = (
-            list(list_transform_weights(trials)) if stimulus.role == Role.TRIAL else [Transform.NONE.value]
-        )
-        if stimulus.status == Stimulus.Status.WAITING and not stimulus.left_out:
-            pool.waiting.append(stimulus.name)
-        elif reason := _explain_unusable(
-            stimulus, [name for name in needed if name not in urls[stimulus.pk]]
-        ):
+        needed = list_transform_weights(trials) if stimulus.role == Role.TRIAL else [Transform.NONE.value]
+        shown = {name: urls[stimulus.pk].get(name, "") for name in needed}
+        if reason := _explain_unusable(stimulus, shown):
             pool.left_out[stimulus.name] = reason
+        elif stimulus.status == Stimulus.Status.WAITING and not once_rendered:
+            pool.waiting.append(stimulus.name)
         else:
-            facts = {name: getattr(stimulus, name) for name in ("name", "is_fake", "family", "role", "group")}
-            original = stimulus.original.name if stimulus.original else ""
-            shown = {name: urls[stimulus.pk][name] for name in needed}
-            pool.clips.append(
-                Clip(**facts, original=original, urls=shown, predictions=predictions[stimulus.pk])
-            )
+            pool.clips.append(_make_clip(stimulus, shown, predictions[stimulus.pk]))
     return pool
 
 
-def _explain_unusable(stimulus: Stimulus, missing: Sequence[str]) -> str:
+def _make_clip(stimulus: Stimulus, urls: dict[str, str], predictions: dict[str, dict[str, float]]) -> Clip:
+    facts = {name: getattr(stimulus, name) for name in ("name", "is_fake", "family", "role", "group")}
+    original = stimulus.original.name if stimulus.original else ""
+    return Clip(**facts, original=original, urls=urls, predictions=predictions)
+
+
+def _explain_unusable(stimulus: Stimulus, urls: dict[str, str]) -> str:
     if stimulus.left_out:
         return "it was left out of the set"
     if stimulus.status == Stimulus.Status.FAILED:
         return "it could not be rendered"
-    return f"it has no rendition for {', '.join(missing)}" if missing else ""
+    missing = ", ".join(name for name, url in urls.items() if not url)
+    return (
+        f"it has no rendition for {missing}" if missing and stimulus.status != Stimulus.Status.WAITING else ""
+    )
 
 
 def _find_unpaired(clips: Sequence[Clip]) -> list[Clip]:

@@ -38,11 +38,10 @@ def create_study(
         options |= {"model": model, "reveal": reveal} if model else {}
     elif model:
         raise InputError("A study of pairs reveals no prediction, so it takes no model.")
-    pool = gather_pool(study)
     if trials is not None:
         options |= {"count": trials, "extra_count": 0}
-    elif not pool.waiting:
-        options["count"] = min(options["count"], pool.count_families()) or options["count"]
+    elif families := gather_pool(study, once_rendered=True).count_families():
+        options["count"] = min(options["count"], families)
     return save_study({"steps": _fit_steps(study.steps, options)}, study)
 
 

@@ -11,7 +11,8 @@ consent: |
 
   You must be 18 or older. Taking part is voluntary. You can withdraw at any time, which erases your answers.
 debrief: |
-  This study asks how well people tell real videos from deepfakes, alone and with a model's help.
+  This study asks how well people tell real videos from deepfakes. If you were shown a model's predictions,
+  it also asks whether they help.
 
   Some videos were turned upside down, split or partly covered, whether they were real or fake. That disturbs
   the way we normally take in a face as a whole, and shows how much people rely on it.

@@ -1,6 +1,6 @@
 """Rules 2, 6 and 9, the presets and the study file."""
 
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -20,6 +20,7 @@ from tests.support.people import Person
 from tests.support.studies import add_model, add_stimulus, make_set, make_study
 
 pytestmark = pytest.mark.django_db
+ALIASES = ", ".join(f"&a{n + 1} [{f'*a{n}, ' * 10}]" for n in range(12)).replace("*a0", "x" * 100)
 
 
 def run(*arguments):
@@ -74,6 +75,16 @@ def test_a_study_does_not_open_while_clips_are_rendering():
     create()
     with pytest.raises(InputError, match="still being made for late"):
         open_study(Study.objects.get())
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_study_made_while_a_small_set_renders_is_fitted_to_it(preset):
+    clips = make_set(pairs=3).stimuli
+    clips.update(status="waiting")
+    create(preset=preset)
+    clips.update(status="ready")
+    open_study(study := Study.objects.get())
+    assert load_design(study.protocol_id).trial_step["count"] == 3
 
 
 def test_an_opened_design_is_frozen_but_its_recruiting_and_its_copy_are_not():
@@ -133,6 +144,23 @@ def test_a_study_file_round_trips(preset, tmp_path):
     assert describe_study(Study.named("second")) == describe_study(Study.named("first")) | {"slug": "second"}
 
 
+def test_what_is_taken_out_of_a_file_is_gone_when_it_is_loaded_again(tmp_path):
+    make_study(draft=True, quota=9, shuts_out=[make_study(slug="earlier").slug])
+    (path := tmp_path / "study.yaml").write_text(
+        "{format: 1, slug: study, set: clips, title: T, consent: C, steps: [{name: t, kind: single}]}"
+    )
+    run("load_study", path)
+    study = Study.named("study")
+    assert (study.factors, study.quota, study.shuts_out.count(), study.seed) == ([], None, 0, 1)
+
+
+def test_a_study_file_is_utf8_in_any_locale():
+    make_study(title="Zoë 日本")
+    call_command("dump_study", "study", stdout=(output := TextIOWrapper(BytesIO(), "cp1252")))
+    output.flush()
+    assert read_study_file(output.buffer.getvalue())["title"] == "Zoë 日本"
+
+
 def test_any_wording_survives_the_file():
     study = make_study(draft=True)
 
@@ -152,6 +180,8 @@ def test_any_wording_survives_the_file():
         ("format: 1", "\ufeffFormat: 1"),
         ("kind: single", "Kind: Single"),
         ("sound: true", "sound: Yes"),
+        (": ''", ": null"),
+        (": []", ": ~"),
     ],
 )
 def test_a_file_as_people_type_it_gives_the_same_study(old, new):
@@ -174,6 +204,8 @@ def test_a_file_as_people_type_it_gives_the_same_study(old, new):
         ("kind: single", "kind: page", "exactly one step of trials"),
         ("steps:", "steps:\n- {name: early, kind: page, arms: [emotion=anger]}", "given after the pledge"),
         ("steps:", "steps: [", "not valid YAML"),
+        ("shuts_out: []", "shuts_out: [elsewhere]", 'no study "elsewhere"'),
+        pytest.param("kind: single", f"kind: [&a0 x, {ALIASES}]", "aliases written out", id="aliases"),
     ],
 )
 def test_a_faulty_file_names_the_cause(old, new, cause):
