@@ -24,7 +24,7 @@ paths:
                 params:
                   type: object
                   description: The query of the link that the participant opened.
-                  additionalProperties: {type: string, maxLength: 2000}
+                  additionalProperties: {type: string}
                 key: {type: string, maxLength: 200, description: Random and secret. Repeating it resumes the run.}
       responses:
         "200":
@@ -153,7 +153,7 @@ components:
       required: [step]
       properties: {step: {$ref: "#/components/schemas/Step"}, detail: {type: string}}
     Percent: {type: integer, minimum: 0, maximum: 100}
-    Figure: {type: number, nullable: true, minimum: 0, maximum: 2147483647}
+    Figure: {type: number, nullable: true, description: Recorded as absent unless it is from 0 to 2147483647.}
     Urls: {type: array, maxItems: 2, items: {type: string}}
     Count:
       type: object

@@ -1,6 +1,5 @@
 """What the participant API accepts."""
 
-import math
 from typing import Any
 
 from rest_framework import serializers
@@ -15,17 +14,15 @@ FIGURES = (
 class Figure(serializers.FloatField):
     """A count or a measurement, rounded, since browsers give times and sizes in fractions."""
 
-    def to_internal_value(self, data: Any) -> int:
-        if not math.isfinite(number := super().to_internal_value(data)):
-            self.fail("invalid")
-        return round(number)
+    def to_internal_value(self, data: Any) -> int | None:
+        """One out of range counts as absent: a tab left open for a month must not cost its answer."""
+        number = super().to_internal_value(data)
+        return round(number) if 0 <= number <= LARGEST_NUMBER else None
 
 
 class EnrolmentRequest(serializers.Serializer):
     consent = serializers.BooleanField()
-    params = serializers.DictField(
-        child=serializers.CharField(allow_blank=True, max_length=2000), default=dict
-    )
+    params = serializers.DictField(child=serializers.CharField(allow_blank=True), default=dict)
     key = serializers.CharField(max_length=200, allow_blank=True, default="")
 
 
@@ -34,8 +31,7 @@ class AnswerRequest(serializers.Serializer):
     answer = serializers.DictField()
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        figure = {"min_value": 0, "max_value": LARGEST_NUMBER, "required": False, "allow_null": True}
-        return super().get_fields() | {name: Figure(**figure) for name in FIGURES}
+        return super().get_fields() | {name: Figure(required=False, allow_null=True) for name in FIGURES}
 
 
 class ExitRequest(serializers.Serializer):

@@ -56,7 +56,9 @@ def recognise(study: Study, params: Mapping[str, str], key: str = "") -> Visitor
     if recruiter and (found := recruiter.find_id(params)):
         if len(found) > MAX_ID_CHARACTERS or not found.isprintable():
             raise Refused("needs_id")
-        kept = {name: params[name] for name in recruiter.kept_parameters if name in params}
+        kept = {
+            name: params[name][:MAX_ID_CHARACTERS] for name in recruiter.kept_parameters if name in params
+        }
         return Visitor(Cohort.RECRUITED, Cohort.RECRUITED, hash_identity(study, "id", found), found, kept)
     return Visitor(Cohort.ORGANIC, Cohort.ORGANIC, hash_identity(study, "key", key) if key else make_token())
 

@@ -161,6 +161,13 @@ def test_playback_figures_are_stored_and_may_be_absent():
     assert list(stored) == [(1234, {"replays": 2}), (None, {})]
 
 
+@pytest.mark.parametrize("figure", [30 * 24 * 3600 * 1000, -1])
+def test_a_figure_that_cannot_be_stored_does_not_cost_the_answer(figure):
+    start_trials().answer(response_ms=figure, hidden_ms=figure, replays=2)
+    stored = Answer.objects.get(position=1)
+    assert (stored.fake_percent, stored.response_ms, stored.playback) == (70, None, {"replays": 2})
+
+
 @pytest.mark.parametrize(
     "answer",
     [{}, {"fake_percent": 101}, {"fake_percent": -1}, {"fake_percent": 1.5}, {"fake_percent": True}, [], "x"],

@@ -107,3 +107,14 @@ def test_withdrawal_keeps_only_cohort_arm_step_and_a_hash_that_bars_the_id():
         None,
     )
     assert again.send({"fake_percent": 1}, person.row.step).status_code == 409
+
+
+@pytest.mark.parametrize(
+    ("pid", "answers", "is_debriefed"), [(None, 1, True), ("a", 1, True), ("a", 0, False)]
+)
+def test_whoever_withdraws_after_being_given_a_place_is_debriefed(pid, answers, is_debriefed):
+    person = Person(make_study(), pid)
+    for _ in range(answers):
+        person.answer()
+    person.leave("withdraw")
+    assert bool(person.step["html"]) == is_debriefed

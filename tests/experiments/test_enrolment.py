@@ -145,3 +145,8 @@ def test_rehearsals_of_an_earlier_draft_are_discarded():
     Study.objects.update(debrief="Changed.")
     open_study(study)
     assert not Participant.objects.exists()
+
+
+def test_a_long_tracking_parameter_in_the_link_keeps_nobody_out():
+    params = {"PROLIFIC_PID": "a", "click_id": "x" * 5000, "STUDY_ID": "y" * 5000}
+    assert Person(make_study(), params=params).row.recruiter_params == {"STUDY_ID": "y" * 200}
