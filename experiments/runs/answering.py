@@ -10,6 +10,7 @@ from experiments.models import Answer, Participant
 from experiments.runs.places import give_place
 from experiments.runs.queries import insert_answer, save_progress
 from experiments.runs.run import ASSIGNMENT_FIELDS, PROGRESS_FIELDS, Run
+from experiments.vocabulary import Status
 
 
 class Conflict(Exception):
@@ -42,9 +43,16 @@ def _commit(run: Run, answer: Answer) -> bool:
             return False
         insert_answer(answer)
         if run.awaits_assignment:
-            give_place(run)
-            save_progress(run.participant, run.participant.step, (*PROGRESS_FIELDS, *ASSIGNMENT_FIELDS))
+            _place_after_pledge(run, answer.step)
     return True
+
+
+def _place_after_pledge(run: Run, pledge: int) -> None:
+    """Someone who finds the study full stops at the pledge, which is the last step that they saw."""
+    if not give_place(run):
+        run.move_to(pledge)
+        run.end(Status.FULL)
+    save_progress(run.participant, pledge + 1, (*PROGRESS_FIELDS, *ASSIGNMENT_FIELDS))
 
 
 def _match_stored(run: Run, step: int, answer: Any) -> Answer:

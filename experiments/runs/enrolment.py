@@ -10,7 +10,6 @@ from experiments.models import Participant, Study
 from experiments.runs.admission import Refused, Visitor, admit, find_earlier_run
 from experiments.runs.places import give_place
 from experiments.runs.run import Run
-from experiments.vocabulary import Status
 from stimuli.errors import InputError
 
 
@@ -45,9 +44,7 @@ def _start(study: Study, visitor: Visitor) -> Run:
     except InputError as error:
         raise Refused("bad_preview") from error
     with transaction.atomic():
-        if run.awaits_assignment:
-            give_place(run)
-        if run.participant.status == Status.FULL:
+        if run.awaits_assignment and not give_place(run):
             raise Refused("full")
         run.participant.save()
     return run

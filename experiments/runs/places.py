@@ -4,7 +4,7 @@ from django.db.models import F
 
 from experiments.models import Study, Tally
 from experiments.runs.run import Run
-from experiments.vocabulary import REAL_COHORTS, Status
+from experiments.vocabulary import REAL_COHORTS
 
 PLACES_TAKEN = F("recruited") + F("organic")
 
@@ -22,11 +22,11 @@ def take_numbers(study: Study, cohort: str, count: int = 1) -> range:
     return range(end - count, end)
 
 
-def give_place(run: Run) -> None:
+def give_place(run: Run) -> bool:
+    """Whether there was one left."""
     if numbers := take_numbers(run.participant.study, run.participant.cohort):
         run.assign(numbers[0])
-    else:
-        run.end(Status.FULL)
+    return bool(numbers)
 
 
 def is_full(study: Study) -> bool:

@@ -27,8 +27,7 @@ def describe_ending(run: Run) -> dict[str, Any]:
         "score": _count_scores(run),
     }
     # Whoever was given a place is owed the debrief, however they left.
-    had_place = person.step >= run.route.assignment and person.status != Status.FULL
-    ending["html"] = _write_debrief(run) if had_place else ""
+    ending["html"] = _write_debrief(run) if person.step >= run.route.assignment else ""
     ending["completion_link"] = None
     if person.treated_as == Cohort.RECRUITED:
         ending |= make_exit(person.study, person.status, person.recruiter_id)

@@ -118,3 +118,12 @@ def test_whoever_withdraws_after_being_given_a_place_is_debriefed(pid, answers, 
         person.answer()
     person.leave("withdraw")
     assert bool(person.step["html"]) == is_debriefed
+
+
+def test_someone_who_finds_the_study_full_is_counted_at_the_pledge():
+    study = make_study(quota=1)
+    early, late = Person(study, "early"), Person(study, "late")
+    early.answer()
+    late.answer()
+    assert (late.row.status, late.row.last_step, late.step["html"]) == ("full", "pledge", "")
+    assert late.send({"value": "yes"}, step=0).status_code == 200
