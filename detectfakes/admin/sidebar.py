@@ -16,7 +16,6 @@ ICONS = {
     "Participant": "groups",
     "Answer": "checklist",
     "User": "person",
-    "Group": "badge",
 }
 
 

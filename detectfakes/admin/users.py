@@ -20,6 +20,7 @@ ROLE_HELP = (
 )
 ROLE_FIELDS: Any = ("Role", {"fields": ("groups", "is_superuser")})
 
+# Groups get no page: the two roles are known by name, and each migration renews their permissions.
 admin.site.unregister([User, Group])
 
 
@@ -41,7 +42,7 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     list_display = ("username", "email", "role", "is_active", "last_login")
     list_filter = ("groups", "is_active")
     filter_horizontal = ()
-    add_fieldsets = ((None, {"fields": ("username", "password1", "password2")}), ROLE_FIELDS)
+    add_fieldsets = ((None, {"fields": ("username", "email", "password1", "password2")}), ROLE_FIELDS)
     fieldsets = (
         (None, {"fields": ("username", "password", "first_name", "last_name", "email", "is_active")}),
         ROLE_FIELDS,
@@ -64,8 +65,3 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
         # Participants have no accounts, so every account is for the admin.
         user.is_staff = True
         super().save_model(request, user, form, change)
-
-
-@admin.register(Group)
-class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
-    pass

@@ -10,13 +10,8 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from experiments.admin.scoping import CohortFilter, ScopedAdmin, StudyFilter
-from experiments.models import Answer, Participant
+from experiments.models import Answer
 from experiments.roles import may_see_personal_data
-
-
-def link_to_participant(person: Participant) -> str:
-    page = reverse("admin:experiments_participant_change", args=[person.pk])
-    return format_html('<a class="df-link" href="{}">{}</a>', page, person)
 
 
 def describe_given(answer: Answer, shows_text: bool) -> str:
@@ -55,4 +50,6 @@ class AnswerAdmin(ScopedAdmin):
 
     @admin.display(description="participant")
     def person(self, answer: Answer) -> str:
-        return format_html("{} ({})", link_to_participant(answer.participant), answer.participant.cohort)
+        person = answer.participant
+        page = reverse("admin:experiments_participant_change", args=[person.pk])
+        return format_html('<a class="df-link" href="{}">{}</a> ({})', page, person, person.cohort)

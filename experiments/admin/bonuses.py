@@ -5,8 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from experiments.admin.design import offer_download
-from experiments.admin.pages import StudyPage, find_page
+from experiments.admin.pages import StudyPage, find_page, offer_download
 from experiments.bonuses import award_bonuses
 from experiments.recruiters import find_recruiter
 from experiments.roles import PERSONAL_DATA

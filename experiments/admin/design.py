@@ -4,9 +4,8 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
 
-from experiments.admin.pages import StudyFormPage, StudyPage, find_page
+from experiments.admin.pages import StudyFormPage, StudyPage, find_page, offer_download
 from experiments.admin.summaries import summarise_factor, summarise_step
 from experiments.design.editing import StudyForm, describe_study, limit_choices
 from experiments.design.files import write_study_file
@@ -72,8 +71,3 @@ class WordingPage(SettingsPage):
 class StudyFile(StudyPage):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return offer_download(write_study_file(self.study), f"{self.study.slug}.yaml", "application/yaml")
-
-
-def offer_download(text: str, name: str, content_type: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(text, f"{content_type}; charset=utf-8", headers=headers)

@@ -10,7 +10,7 @@ from experiments.admin.pages import Confirmation, StudyPage, find_page
 from experiments.admin.recruiting import describe_links
 from experiments.checklist import Level, find_pool, run_checklist
 from experiments.checklist.clips import is_importing
-from experiments.design.frozen import find_trial_step
+from experiments.design.frozen import find_trial_step, is_for
 from experiments.design.lifecycle import open_study, stop_admitting
 from experiments.models import Study
 from experiments.runs.previews import make_preview_path
@@ -38,7 +38,7 @@ class PreviewForm(forms.Form):
 
     def list_arms(self) -> dict[str, str]:
         values = self.cleaned_data
-        names = (each["name"] for each in self.factors if each["cohort"] in (EVERYONE, values["cohort"]))
+        names = (each["name"] for each in self.factors if is_for(each, values["cohort"]))
         return {name: arm for name in names if (arm := values[f"arm_{name}"])}
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.http import content_disposition_header
 from django.views.generic import FormView, TemplateView
 
 from experiments.design.editing import save_study
@@ -137,3 +138,8 @@ def arrange(form: forms.BaseForm, sections: Sections) -> list[tuple[str, list[fo
     everything = {"": [name for name in form.fields if name not in placed], **sections}
     found = ((title, [form[n] for n in names if n in form.fields]) for title, names in everything.items())
     return [(title, fields) for title, fields in found if fields]
+
+
+def offer_download(text: str, name: str, content_type: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(text, f"{content_type}; charset=utf-8", headers=headers)

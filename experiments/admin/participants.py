@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from experiments.admin.answers import describe_given, link_to_participant
+from experiments.admin.answers import describe_given
 from experiments.admin.pages import Confirmation, StudyPage
 from experiments.admin.scoping import CohortFilter, ScopedAdmin, StudyFilter
 from experiments.models import Participant, Study
@@ -72,7 +72,6 @@ class Erase(AboutParticipant, Confirmation):
 @admin.register(Participant)
 class ParticipantAdmin(ScopedAdmin):
     list_before_template = "admin/participants/tabs.html"
-    list_display_links = None
     list_filter = (StudyFilter, CohortFilter, "status")
     list_select_related = ("study",)
     search_fields = ("code",)
@@ -98,17 +97,13 @@ class ParticipantAdmin(ScopedAdmin):
 
     def get_list_display(self, request: HttpRequest) -> list[str]:
         personal = ["recruiter_id"] * may_see_personal_data(request.user)
-        return ["link", *personal, "study", "kind", "in_arms", "status", "last_step", "passed_check"]
+        return ["code", *personal, "study", "kind", "in_arms", "status", "last_step", "passed_check"]
 
     def get_search_results(self, request: HttpRequest, people: QuerySet[Any], term: str) -> Any:
         matches = Q(code__icontains=term.strip())
         if may_see_personal_data(request.user):
             matches |= Q(recruiter_id__icontains=term.strip())
         return people.filter(matches) if term else people, False
-
-    @admin.display(description="participant", ordering="code")
-    def link(self, person: Participant) -> str:
-        return link_to_participant(person)
 
     @admin.display(description="cohort", ordering="cohort")
     def kind(self, person: Participant) -> str:

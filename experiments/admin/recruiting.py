@@ -53,10 +53,11 @@ class RecruitingPage(SettingsPage):
         form = super().get_form()
         fields: Any = form.fields
         fields["recruiter"] = forms.ChoiceField(label="Who takes part", choices=list_sources, required=False)
-        fields["admits_organic"].label = "Also admit anyone with the link"
-        fields[
-            "admits_organic"
-        ].help_text = "Anyone who removes the id from a paid link then gets a free look."
+        fields["admits_organic"] = forms.BooleanField(
+            label="Also admit anyone with the link",
+            required=False,
+            help_text="Anyone who removes the id from a paid link then gets a free look.",
+        )
         others = fields["shuts_out"]
         others.widget = forms.CheckboxSelectMultiple(choices=others.choices)
         if not others.queryset.exists():

@@ -37,6 +37,7 @@ class SharingPage(OwnersPage):
             required=False,
             widget=forms.CheckboxSelectMultiple,
             initial=self.study.members.all(),
+            help_text="" if others else "There are no other accounts yet.",
         )
         return form
 

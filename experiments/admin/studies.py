@@ -7,10 +7,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path
-from django.utils.html import format_html
 
 from experiments.admin import bonuses, creating, design, factors, launch, live, recruiting, sharing, steps
-from experiments.admin.pages import find_page
 from experiments.admin.scoping import ScopedAdmin
 from experiments.models import Study
 
@@ -46,8 +44,7 @@ PAGES: dict[str, tuple[str, Any]] = {
 @admin.register(Study)
 class StudyAdmin(ScopedAdmin):
     study_path = "pk"
-    list_display = ("name", "title", "condition", "set", "people", "owner", "created_at")
-    list_display_links = None
+    list_display = ("slug", "title", "condition", "set", "people", "owner", "created_at")
     list_filter = ("state",)
     search_fields = ("slug", "title")
     ordering = ("-created_at",)
@@ -66,11 +63,6 @@ class StudyAdmin(ScopedAdmin):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("experiments.add_study")
-
-    @admin.display(description="study", ordering="slug")
-    def name(self, study: Study) -> str:
-        page = find_page(study, "live" if study.is_frozen else "change")
-        return format_html('<a class="df-link" href="{}">{}</a>', page, study.slug)
 
     @admin.display(description="state", ordering="state")
     def condition(self, study: Study) -> str:

@@ -8,12 +8,11 @@ from experiments.assignment.arms import cross_factors
 from experiments.assignment.dealer import Dealer
 from experiments.checklist.claims import find_claims
 from experiments.checklist.findings import Finding, Level
-from experiments.design.frozen import Options, apply_arms, find_trial_step
+from experiments.design.frozen import Options, apply_arms, find_trial_step, is_for
 from experiments.design.pool import Pool
 from experiments.design.structure import list_trial_variants
 from experiments.models import Study
 from experiments.runs.route import is_shown
-from experiments.vocabulary import EVERYONE
 from stimuli.models import Role
 
 # "A third" is a fair way to say 33% or 35%.
@@ -73,7 +72,7 @@ def check_supply(study: Study, pool: Pool) -> Iterator[Finding]:
 def _list_shares_of_readers(study: Study, step: Options) -> list[int]:
     trials, shares = find_trial_step(study.steps), set()
     for cohort in study.admitted_cohorts:
-        factors = [factor for factor in study.factors if factor["cohort"] in (EVERYONE, cohort)]
+        factors = [factor for factor in study.factors if is_for(factor, cohort)]
         readers = (arms for arms in cross_factors(factors) if is_shown(step, cohort, arms))
         shares |= {apply_arms(trials, factors, arms)["share_of_fakes"] for arms in readers}
     return sorted(shares)

@@ -60,7 +60,7 @@ class Design:
         return next((clip for clip in self.clips.values() if clip.role == "check"), None)
 
     def factors_for(self, cohort: str) -> list[Options]:
-        return [factor for factor in self.factors if factor["cohort"] in (EVERYONE, cohort)]
+        return [factor for factor in self.factors if is_for(factor, cohort)]
 
     def trial_options(self, arms: Arms) -> Options:
         return apply_arms(self.trial_step, self.factors, arms)
@@ -71,6 +71,11 @@ class Design:
         extra = self.trial_step["extra_count"] if cohort == Cohort.ORGANIC else 0
         total = min(count + extra, self.family_count)
         return [min(count, total - start) for start in range(0, total, count)]
+
+
+def is_for(part: Options, cohort: str) -> bool:
+    """Whether a step or a factor applies to people of this cohort."""
+    return part.get("cohort", EVERYONE) in (EVERYONE, cohort)
 
 
 def find_trial_step(steps: Sequence[Options]) -> Options:

@@ -38,7 +38,7 @@ def compare_judges(design: Design, cells: Sequence[Cell]) -> dict[str, list[Scor
 
 def _score(design: Design, cells: Sequence[Cell]) -> list[Score]:
     people = Score(
-        "People", sum(cell.right for cell in cells), sum(cell.answered for cell in cells), "answers"
+        "People", sum(cell.right for cell in cells), sum(cell.answered for cell in cells), "answer"
     )
     crowd = (_is_crowd_right(design, cell) for cell in cells if cell.answered >= SMALLEST_CROWD)
     models = sorted({name for clip in design.drawable for name in clip.predictions})
@@ -64,4 +64,4 @@ def _score_model(design: Design, cells: Sequence[Cell], name: str) -> Score:
 
 def _count(judge: str, verdicts: Iterable[bool]) -> Score:
     listed = list(verdicts)
-    return Score(judge, sum(listed), len(listed), "clips")
+    return Score(judge, sum(listed), len(listed), "clip")

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from experiments.design.frozen import Arms, Design, Options
+from experiments.design.frozen import Arms, Design, Options, is_for
 from experiments.steps import KINDS
 from experiments.steps.base import Screen
 from experiments.steps.keep_going import KeepGoing
 from experiments.steps.trials import TrialScreen
-from experiments.vocabulary import EVERYONE
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,7 @@ def is_shown(step: Options, cohort: str, arms: Arms) -> bool:
     allowed = defaultdict(set)
     for factor, arm in (named.split("=") for named in step.get("arms", ())):
         allowed[factor].add(arm)
-    in_cohort = step.get("cohort", EVERYONE) in (EVERYONE, cohort)
-    return in_cohort and all(arms.get(factor) in names for factor, names in allowed.items())
+    return is_for(step, cohort) and all(arms.get(factor) in names for factor, names in allowed.items())
 
 
 @lru_cache(maxsize=512)

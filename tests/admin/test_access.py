@@ -141,5 +141,5 @@ def test_every_page_asks_a_visitor_to_log_in(world):
 
 
 def test_only_administrators_manage_accounts(researcher):
-    for url in ("user/", "user/add/", f"user/{researcher.user.pk}/change/", "group/"):
+    for url in ("user/", "user/add/", f"user/{researcher.user.pk}/change/"):
         assert researcher.get(f"/admin/auth/{url}").status_code == 403

@@ -20,3 +20,9 @@ def test_only_researchers_may_see_personal_data(db):
 def test_an_analyst_cannot_be_made_a_researcher_by_a_slip(admin_client):
     roles = list(Group.objects.values_list("pk", flat=True))
     assert "Choose one." in admin_client.post("/admin/auth/user/add/", {"groups": roles}).text
+
+
+def test_a_role_cannot_be_renamed_or_deleted(admin_client):
+    role = Group.objects.get(name=ANALYSTS).pk
+    for page in ("change", "delete"):
+        assert admin_client.get(f"/admin/auth/group/{role}/{page}/").status_code == 404

@@ -19,7 +19,7 @@ export function askUpdate(step, turn, panel) {
   slider.pin("model", step.model_fake_percent);
   panel.root.classList.add("reveal");
   panel.title.textContent = say("reveal");
-  panel.note.textContent = quote("modelSays", step.model_fake_percent);
+  panel.note.textContent = quote("modelReveals", step.model_fake_percent);
   return ask(slider, panel);
 }
 
