@@ -10,7 +10,6 @@ from experiments.design.files import read_study_file
 from experiments.design.frozen import find_trial_step
 from experiments.design.pool import gather_pool
 from experiments.models import Study
-from stimuli.errors import InputError
 from stimuli.models import Role, StimulusSet
 
 PRESETS = {
@@ -36,8 +35,6 @@ def create_study(
     if options["kind"] == "single":
         options["has_check"] = stimulus_set.stimuli.filter(role=Role.CHECK, left_out=False).exists()
         options |= {"model": model, "reveal": reveal} if model else {}
-    elif model:
-        raise InputError("A study of pairs reveals no prediction, so it takes no model.")
     if trials is not None:
         options |= {"count": trials, "extra_count": 0}
     elif families := gather_pool(study, once_rendered=True).count_families():

@@ -88,18 +88,15 @@ steps:
   - name: anger_rating_end
     kind: question
     arms: [emotion=anger, emotion=control_anger]
-    after_trial: 10
     title: How angry do you feel right now?
     options: *scale
   - name: anxiety_rating_end
     kind: question
     arms: [emotion=anxiety, emotion=control_anxiety]
-    after_trial: 10
     title: How anxious do you feel right now?
     options: *scale
   - name: happiness_rating_end
     kind: question
     arms: [emotion=happiness, emotion=control_happiness]
-    after_trial: 10
     title: How happy do you feel right now?
     options: *scale

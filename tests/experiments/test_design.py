@@ -87,6 +87,16 @@ def test_a_study_made_while_a_small_set_renders_is_fitted_to_it(preset):
     assert load_design(study.protocol_id).trial_step["count"] == 3
 
 
+def test_pairs_say_that_a_model_goes_unused():
+    make_set()
+    assert '"detector" is not used' in create("--model", "detector", "--open", preset="paper-pairs")
+
+
+def test_the_closing_rating_of_pairs_stays_last_when_trials_are_added():
+    kinds = [step["kind"] for step in Person(make_study("paper-pairs", options={"count": 12}), "a").walk()]
+    assert kinds[-8:] == ["pair"] * 7 + ["question"]
+
+
 def test_an_opened_design_is_frozen_but_its_recruiting_and_its_copy_are_not():
     study = make_study()
     with pytest.raises(InputError, match="frozen"):

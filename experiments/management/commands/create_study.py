@@ -6,7 +6,7 @@ from django.db import transaction
 from experiments.design.completeness import find_gaps
 from experiments.design.frozen import find_trial_step
 from experiments.design.lifecycle import open_study
-from experiments.design.pool import gather_pool
+from experiments.design.pool import gather_pool, list_models
 from experiments.presets import PRESETS, create_study
 from stimuli.commands import ProductCommand
 from stimuli.errors import InputError
@@ -34,6 +34,8 @@ class Command(ProductCommand):
     def handle(self, *, slug: str, preset: str, set_name: str, trials: int | None, **options: Any) -> None:
         stimulus_set = StimulusSet.named(set_name)
         study = create_study(slug, preset, stimulus_set, options["model"], options["reveal"], trials)
+        if options["model"] and not list_models(study):
+            self.tell(f'The model "{options["model"]}" is not used: pairs reveal no prediction.')
         pool = gather_pool(study)
         for name, reason in pool.left_out.items():
             self.tell(f"Not drawn: {name}, as {reason}.")
