@@ -13,7 +13,7 @@ RENDITION = ["stimulus", "transform"]
 def gather_predictions(dataset: Dataset) -> pd.DataFrame:
     """The dataset's own table, or else the predictions that its trials revealed."""
     if len(dataset.predictions):
-        return dataset.predictions
+        return _drop_unused_simulations(dataset)
     trials = dataset.trials.assign(model=_name_shown(dataset.trials))
     percents = trials.groupby(["model", *RENDITION])["model_fake_percent"].mean().dropna()
     return (percents / 100).reset_index(name="fake_probability")
@@ -46,6 +46,14 @@ def score_renditions(predictions: pd.DataFrame, trials: pd.DataFrame) -> dict[st
     rows = predictions.merge(_label_videos(trials), on="stimulus").dropna(subset="fake_probability")
     accuracy = score_accuracy(rows["fake_probability"] * 100, rows["is_fake"])
     return dict(list(rows.assign(accuracy=accuracy, correct=score_correct(accuracy)).groupby("model")))
+
+
+def _drop_unused_simulations(dataset: Dataset) -> pd.DataFrame:
+    """A simulated model stays if the study used it, or if there is no real one."""
+    predictions = dataset.predictions
+    is_real = predictions.reindex(columns=["model_is_simulated"])["model_is_simulated"] != 1
+    is_used = predictions["model"].isin([dataset.study.get("model"), *_name_shown(dataset.trials).unique()])
+    return predictions[is_real | is_used] if is_real.any() else predictions
 
 
 def _name_shown(trials: pd.DataFrame) -> pd.Series:

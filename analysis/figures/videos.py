@@ -10,7 +10,9 @@ MOST_VIDEOS = 200
 
 
 def draw_videos(axes: Axes, crowd: Crowd) -> None:
-    videos = crowd.videos.nlargest(MOST_VIDEOS, "answers").sort_values(["is_fake", "accuracy"])
+    videos = crowd.videos.nlargest(MOST_VIDEOS, "answers")
+    # Beside well-sampled videos, the means of one or two answers would only be noise.
+    videos = videos[videos["answers"] >= videos["answers"].max() / 20].sort_values(["is_fake", "accuracy"])
     places = np.arange(len(videos)) + 1
     axes.axhline(0.5, color=GREY, linewidth=0.6)
     if videos["is_fake"].notna().any():
@@ -23,7 +25,7 @@ def draw_videos(axes: Axes, crowd: Crowd) -> None:
     axes.plot(places, videos["accuracy"], "o", color=COLOURS[0], markersize=3, label="People’s mean")
     if videos["model_accuracy"].notna().any():
         axes.plot(places, videos["model_accuracy"], "x", color=BLACK, label="Model")
-    most_shown = f"The {MOST_VIDEOS} most shown of {len(crowd.videos):,} videos"
+    most_shown = f"The {len(videos)} most shown of {len(crowd.videos):,} videos"
     axes.set(xlabel=most_shown if len(videos) < len(crowd.videos) else "Videos", xlim=(0, len(videos) + 1))
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3, columnspacing=1, handletextpad=0.3)
     show_shares(axes, "Accuracy score")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+import pandas as pd
+
 from analysis.evidence import Evidence
 from analysis.statistics.effects import find_treatments
 from analysis.wording import say_count, say_list, say_size
@@ -67,19 +69,12 @@ def list_simulated(evidence: Evidence) -> dict[str, str]:
     found = {}
     if (evidence.sample.select()["cohort"] == "simulated").any():
         found["Simulated participants"] = "The answers of the “simulated” cohort were made up by a program."
-    tables = [
-        table
-        for table in (evidence.dataset.trials, evidence.dataset.predictions)
-        if "model_is_simulated" in table
+    flags = [
+        table.reindex(columns=["model", "model_is_simulated"]).query("model_is_simulated == 1")
+        for table in (evidence.dataset.trials, evidence.predictions)
     ]
-    names = {
-        name
-        for table in tables
-        if "model" in table
-        for name in table["model"][table["model_is_simulated"] == 1].dropna().unique()
-    }
-    if names or any((table["model_is_simulated"] == 1).any() for table in tables):
-        models = say_list(f"“{name}”" for name in sorted(names)) if names else "the model"
+    if len(names := pd.concat(flags)["model"]):
+        models = say_list([f"“{name}”" for name in sorted(names.dropna().unique())] or ["the model"])
         found["Simulated model"] = (
             f"The predictions of {models} were made up by a program, not by a detector."
         )

@@ -98,6 +98,16 @@ def test_thin_data_give_a_report_that_explains_its_gaps(save, tmp_path, trials):
     assert not re.search(r"[ >]nan\b", (tmp_path / "report.html").read_text("utf-8"))
 
 
+@pytest.mark.parametrize(("shown", "models"), [("real", {"real"}), ("advisor", {"advisor", "real"})])
+def test_a_simulated_model_is_reported_and_marked_only_if_it_was_used(save, tmp_path, shown, models):
+    save(make_trials(people=1, videos=1).assign(model=shown, transform="inversion"))
+    predictions = pd.DataFrame({"model": ["advisor", "real"], "model_is_simulated": [1, 0]})
+    save(predictions.assign(stimulus="v0", transform="inversion", fake_probability=0.2), "predictions.csv")
+    results = write_report(tmp_path, tmp_path / "out")
+    assert {row["model"] for row in results["tables"]["models"]} == models
+    assert ("Simulated model" in results["simulated"]) == (shown == "advisor")
+
+
 def test_a_name_is_printed_again_under_each_outer_name():
     rows = pd.DataFrame({"model": ["a", "a", "b"], "cohort": "all"})
     assert print_table(Table("", "", rows)).rows == [["a", "all"], ["", ""], ["b", "all"]]
