@@ -1,6 +1,6 @@
 """Times `import_stimuli` against the four ffmpeg runs a clip that a researcher would script.
 
-    python benchmarks/rendering.py [FOLDER] [--seconds N]
+    python -m benchmarks.rendering [FOLDER] [--seconds N]
 
 The baseline uses libx264's defaults at our output size, with a fixed bar and split and no tracking.
 Ours is the whole command: starting, copying, tracking and rendering. CPU time includes child processes.
@@ -20,16 +20,13 @@ from pathlib import Path
 import imageio_ffmpeg
 import psutil
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-from stimuli.naming import VIDEO_SUFFIXES  # noqa: E402
-from stimuli.video.filters import build_filters, choose_format  # noqa: E402
-from stimuli.video.probing import probe  # noqa: E402
-from stimuli.video.recipe import Recipe  # noqa: E402
+from benchmarks.commands import MANAGE, isolate
+from stimuli.naming import VIDEO_SUFFIXES
+from stimuli.video.filters import build_filters, choose_format
+from stimuli.video.probing import probe
+from stimuli.video.recipe import Recipe
 
 FFMPEG = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-y", "-hide_banner"]
-MANAGE = [sys.executable, str(ROOT / "manage.py")]
 FIXED_TRANSFORMS = {
     "none": "null",
     "inversion": "hflip,vflip",
@@ -89,12 +86,7 @@ def run_baseline(clips: list[Path], seconds: float, folder: Path) -> Cost:
 
 def run_ours(clips: list[Path], seconds: float, folder: Path) -> Cost:
     (folder / "clips.csv").write_text("file,label\n" + "".join(f'"{clip}",real\n' for clip in clips))
-    environment = {
-        **os.environ,
-        "DETECTFAKES_DATA_DIR": str(folder / "data"),
-        "DATABASE_URL": "",
-        "REDIS_URL": "",
-    }
+    environment = isolate(folder)
     # The first command in a data folder creates the database, which is no part of rendering.
     subprocess.run(
         [*MANAGE, "export_stimuli", "clips", "--out", folder], env=environment, capture_output=True

@@ -1,16 +1,16 @@
 """Times scoring, outside the network's own time, against the plain way.
 
-    python benchmarks/scoring.py [RENDITIONS]
+    python -m benchmarks.scoring [RENDITIONS]
 
 RENDITIONS is a folder written by `export_stimuli`. Without it, the reference DFDC clips are rendered first.
 The plain way decodes every frame, converts the sampled ones, and runs the whole of our MTCNN on each.
 Both sides then cut out and normalise the same kind of crop, on one thread.
+Only dfdc-winner keeps every detection, so its counts are the ones that should agree.
 """
 
 import argparse
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -19,15 +19,13 @@ from pathlib import Path
 import av
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-from stimuli.detectors.config import Config  # noqa: E402
-from stimuli.detectors.reading import to_planes, to_rgb  # noqa: E402
-from stimuli.detectors.recipes import RECIPES  # noqa: E402
-from stimuli.detectors.sampling import SampledClip  # noqa: E402
-from stimuli.faces.detection import detect_faces, is_same_place  # noqa: E402
-from stimuli.faces.face import Face  # noqa: E402
+from benchmarks.commands import MANAGE, isolate
+from stimuli.detectors.config import Config
+from stimuli.detectors.reading import to_planes, to_rgb
+from stimuli.detectors.recipes import RECIPES
+from stimuli.detectors.sampling import SampledClip
+from stimuli.faces.detection import detect_faces, is_same_place
+from stimuli.faces.face import Face
 
 CONFIGS = [Config("face-max", 300, [0.5] * 3, [0.25] * 3), Config("dfdc-winner", 380, [0.5] * 3, [0.25] * 3)]
 Found = list[tuple[int, Face]]
@@ -88,13 +86,8 @@ def report(folder: Path) -> None:
 
 def render_reference(folder: Path) -> Path:
     clips = Path(os.environ["DETECTFAKES_REFERENCE_DIR"], "clips", "dfdc")
-    environment = os.environ | {
-        "DETECTFAKES_DATA_DIR": str(folder / "data"),
-        "DATABASE_URL": "",
-        "REDIS_URL": "",
-    }
     for command in (["import_stimuli", clips, "--set", "dfdc"], ["export_stimuli", "dfdc", "--out", folder]):
-        subprocess.run([sys.executable, ROOT / "manage.py", *command], env=environment, check=True)
+        subprocess.run([*MANAGE, *command], env=isolate(folder), check=True)
     return folder
 
 

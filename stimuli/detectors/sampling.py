@@ -8,15 +8,16 @@ import numpy as np
 
 from stimuli.detectors.reading import FrameReader, to_planes, to_rgb
 from stimuli.detectors.recipes import Recipe
+from stimuli.detectors.searching import search_frames
+from stimuli.faces.detection import is_same_place
 from stimuli.faces.face import Face
-from stimuli.faces.following import Follower
+from stimuli.faces.following import Run
 from stimuli.faces.grouping import drop_decorations, group_runs
+from stimuli.video.frames import Frame
 
 # One person's face in each frame where it was seen, by frame number.
 Track = dict[int, Face]
 
-# The sampled frames are followed as if they were a clip of this many a second.
-SAMPLE_RATE = 16
 # Laxer than tracking, which must place the eyes: an inverted face is seen only in doubtful glimpses.
 RARE_SHARE = 1 / 8
 
@@ -30,12 +31,12 @@ class SampledClip:
     def find_tracks(self) -> list[Track]:
         """From left to right."""
         numbers = list(self._frames)
-        people = group_runs(Follower(map(to_planes, self._frames.values()), SAMPLE_RATE).runs)
+        people = group_runs(_link([to_planes(frame) for frame in self._frames.values()]))
         if self._recipe.drops_false_detections:
             least = RARE_SHARE * len(numbers)
-            people = drop_decorations(
-                [runs for runs in people if sum(len(run.faces) for run in runs) >= least]
-            )
+            usual = [runs for runs in people if sum(len(run.faces) for run in runs) >= least]
+            # Alone, a still and doubtful face is no pattern but an inverted or occluded person.
+            people = drop_decorations(usual) or usual
         tracks = [{numbers[n]: face for run in person for n, face in run.faces.items()} for person in people]
         return sorted(tracks, key=lambda track: float(np.mean([face.x for face in track.values()])))
 
@@ -65,3 +66,17 @@ class SampledClip:
             ((number, self._frames[number]) for number in wanted) if is_at_hand else self._reader.read(wanted)
         )
         return ((number, to_rgb(frame)) for number, frame in frames)
+
+
+def _link(frames: list[Frame]) -> list[Run]:
+    """Join the faces that stay in place from one sampled frame to the next."""
+    runs: list[Run] = []
+    for index, sightings in enumerate(search_frames(frames)):
+        for sighting in sightings:
+            going = (run for run in runs if run.last == index - 1)
+            run = next((run for run in going if is_same_place(run.faces[index - 1], sighting.face)), None)
+            if not run:
+                runs.append(run := Run())
+            run.add(index, sighting)
+            run.glance(frames[index], sighting.face)
+    return runs

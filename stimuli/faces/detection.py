@@ -15,8 +15,12 @@ PYRAMID_STEP = 0.709
 WINDOW, STRIDE = 12, 2
 PROPOSAL_SCORE, SIFTING_SCORE, FACE_SCORE = 0.6, 0.6, 0.8
 MAX_PROPOSALS = 150
+# Near a face, the levels at which it is this many windows high are scanned, this many pixels beyond it.
+NEAR_SIZES, NEAR_MARGIN = (0.55, 2.6), 5
 # The networks miss dim faces, and dark skin first, so what they see is brightened. The video is not.
 TARGET_BRIGHTNESS, MAX_GAIN = 110, 8
+
+Area = tuple[slice, slice]
 
 
 class Sighting(NamedTuple):
@@ -25,34 +29,43 @@ class Sighting(NamedTuple):
     picture: np.ndarray
 
 
-def detect_faces(frame: Frame) -> list[Sighting]:
-    """Every face in the frame, the surest first."""
-    boxes = _propose(frame)
+def detect_faces(
+    frame: Frame, near: Sequence[Face] | None = None, min_score: float = FACE_SCORE
+) -> list[Sighting]:
+    """Every face in the frame, the surest first. With `near`, only around those faces, which is quicker."""
+    boxes = _propose(frame, near)
     if len(boxes):
         corrections, scores = run_network("rnet", _cut_out(frame, boxes, 24))
         boxes = _square(_correct(boxes, corrections))[_keep_best(boxes, scores, SIFTING_SCORE, 0.5)]
     found: list[Sighting] = []
     for sighting in sorted(_examine(frame, boxes), key=lambda sighting: -sighting.score):
-        if sighting.score >= FACE_SCORE and not any(is_same_place(sighting.face, s.face) for s in found):
+        if sighting.score >= min_score and not any(is_same_place(sighting.face, s.face) for s in found):
             found.append(sighting)
     return found
 
 
-def refine_faces(frame: Frame, faces: Sequence[Face]) -> list[Sighting]:
-    """Look for each face close to where it is expected, at a small share of a detection's cost."""
-    return _examine(frame, _square(np.array([face.box for face in faces]).reshape(-1, 4)))
+def refine_face(frame: Frame, face: Face) -> Sighting:
+    """Look for a face close to where it is expected, at a small share of a detection's cost."""
+    return _examine(frame, _square(np.array([face.box])))[0]
 
 
 def is_same_place(one: Face, other: Face) -> bool:
     return one.distance_to(other) < 0.45
 
 
-def _propose(frame: Frame) -> np.ndarray:
-    found = [_scan(level, frame) for level in _pyramid(frame)]
+def _propose(frame: Frame, near: Sequence[Face] | None) -> np.ndarray:
+    found = [_scan(level, area, frame) for level in _pyramid(frame) if (area := _area(level, frame, near))]
     if not found:
         return np.empty((0, 4))
     boxes, scores = (np.concatenate(part) for part in zip(*found, strict=True))
-    return _square(boxes[_keep_best(boxes, scores, PROPOSAL_SCORE, 0.6)[:MAX_PROPOSALS]])
+    boxes = _square(boxes[_keep_best(boxes, scores, PROPOSAL_SCORE, 0.6)[:MAX_PROPOSALS]])
+    return boxes if near is None else boxes[_is_near(boxes, near)]
+
+
+def _is_near(boxes: np.ndarray, faces: Sequence[Face]) -> np.ndarray:
+    x, y, _, height = np.array(faces).T[:4, :, None]
+    offsets, sizes = np.hypot(*(_centres(boxes).T[:, None] - [x, y])) / height, _sizes(boxes)[:, 1] / height
+    return ((offsets < 0.5) & (sizes > 0.55) & (sizes < 1.6)).any(axis=0)
 
 
 def _pyramid(frame: Frame) -> Iterator[Frame]:
@@ -63,14 +76,29 @@ def _pyramid(frame: Frame) -> Iterator[Frame]:
         scale *= PYRAMID_STEP
 
 
-def _scan(level: Frame, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
+def _area(level: Frame, frame: Frame, near: Sequence[Face] | None) -> Area | None:
+    """The part of a level to scan. It starts on a stride, so its windows are those of a whole scan."""
+    if near is None:
+        return slice(0, level.height), slice(0, level.width)
+    boxes = np.array([face.box for face in near]).reshape(-1, 4) * level.width / frame.width
+    heights = _sizes(boxes)[:, 1] / WINDOW
+    if not len(boxes := boxes[(NEAR_SIZES[0] < heights) & (heights < NEAR_SIZES[1])]):
+        return None
+    last = np.array([level.width, level.height])
+    start = np.clip(boxes[:, :2].min(axis=0) - NEAR_MARGIN, 0, last - WINDOW) // STRIDE * STRIDE
+    end = np.maximum(boxes[:, 2:].max(axis=0) + NEAR_MARGIN, start + WINDOW) // STRIDE * STRIDE
+    return slice(int(start[1]), int(end[1])), slice(int(start[0]), int(end[0]))
+
+
+def _scan(level: Frame, area: Area, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
     image = level.to_rgb()
     surroundings = cv2.blur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (2 * WINDOW, 2 * WINDOW))
     corrections, scores = (
-        out[0] for out in run_network("pnet", _brighten(image, surroundings[..., None])[None])
+        out[0] for out in run_network("pnet", _brighten(image[area], surroundings[area][..., None])[None])
     )
     rows, columns = np.nonzero(scores >= PROPOSAL_SCORE)
-    windows = np.stack([columns, rows] * 2, axis=1) * STRIDE + [0, 0, WINDOW, WINDOW]
+    corners = np.column_stack([columns, rows]) * STRIDE + [area[1].start, area[0].start]
+    windows = np.hstack([corners, corners + WINDOW])
     boxes = windows * ([frame.width / level.width, frame.height / level.height] * 2)
     best = _keep_best(boxes, scores[rows, columns], PROPOSAL_SCORE, 0.5)
     return _correct(boxes, corrections[:, rows, columns].T)[best], scores[rows, columns][best]

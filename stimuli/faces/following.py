@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from stimuli.faces.detection import Sighting, detect_faces, is_same_place, refine_faces
+from stimuli.faces.detection import Sighting, detect_faces, is_same_place
 from stimuli.faces.face import Face
+from stimuli.faces.tilting import detect_turned_faces, refine_tilted_face
 from stimuli.video.frames import Frame
 
 SEARCH_EVERY_S = 0.5
 # After a face is lost, the next few frames are searched too: it has usually just jumped.
 SEARCHES_AFTER_LOSS = (0, 2, 5)
 FOLLOWING_SCORE = 0.6
+MAX_REFINEMENTS, SETTLED_HEIGHTS, SETTLED_DEGREES = 4, 0.06, 8
 REMEMBERED_S, REMEMBERED_BYTES = 2, 64 * 2**20
 MAX_FACES = 12
 GLANCE_EVERY = 4
@@ -108,9 +110,11 @@ class Follower:
 
     def _search(self, number: int) -> None:
         self._searched_at = number
-        for sighting in detect_faces(self._recent[0]):
+        frame = self._recent[0]
+        found = detect_faces(frame) + ([] if number else detect_turned_faces(frame))
+        for sighting in sorted(found, key=lambda sighting: -sighting.score):
             if len(self._active) < MAX_FACES and not _is_taken(sighting.face, number, self._active):
-                run = self._follow_back(number, sighting)
+                run = self._follow_back(number, _find_near(frame, sighting.face) or sighting)
                 self.runs.append(run)
                 self._active.append(run)
 
@@ -133,10 +137,15 @@ def correlate(one: np.ndarray, other: np.ndarray) -> float:
 
 
 def _find_near(frame: Frame, face: Face) -> Sighting | None:
-    [sighting] = refine_faces(frame, [face])
-    if sighting.face.distance_to(face) > 0.06:
-        # Eyes are placed well only in a box that is centred on the face.
-        [sighting] = refine_faces(frame, [sighting.face])
+    """Eyes are placed well only in a box that is centred on the face and turned with it."""
+    for _ in range(MAX_REFINEMENTS):
+        sighting = refine_tilted_face(frame, face)
+        if (
+            sighting.face.distance_to(face) <= SETTLED_HEIGHTS
+            and abs(sighting.face.tilt - face.tilt) <= SETTLED_DEGREES
+        ):
+            break
+        face = sighting.face
     return sighting if sighting.score >= FOLLOWING_SCORE else None
 
 

@@ -11,6 +11,7 @@ Group = list[Run]
 ALIKE = 0.8
 RARE_SHARE = 0.25
 LIKELY_SCORE, SURE_SCORE, SURE_S = 0.95, 0.985, 0.3
+GLIMPSE_FRAMES = 3
 STILL_CHANGE = 0.04
 
 
@@ -53,7 +54,8 @@ def _likeness(earlier: Run, later: Run) -> float:
 def _is_rare(group: Group, frame_count: int, frame_rate: float) -> bool:
     seen = sum(len(run.faces) for run in group)
     is_passer_by = _best_score(group) >= LIKELY_SCORE and seen >= SURE_S * frame_rate
-    return seen < RARE_SHARE * frame_count and not is_passer_by
+    is_glimpsed = _is_sure(group) and seen >= GLIMPSE_FRAMES
+    return seen < RARE_SHARE * frame_count and not (is_passer_by or is_glimpsed)
 
 
 def _is_decoration(group: Group, largest_height: float) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stimuli.faces.bridging import LostFace, Stretch, bridge
-from stimuli.faces.following import Follower
+from stimuli.faces.following import Follower, Run
 from stimuli.faces.geometry import Geometry
 from stimuli.faces.grouping import Group, find_people
 from stimuli.faces.smoothing import smooth
@@ -16,6 +16,7 @@ from stimuli.video.frames import Frame
 
 MIN_COVERAGE = 0.5
 SHORTEST_SHOT = 4
+MAX_TILT_DEGREES, TILTED_S = 65, 0.5
 
 
 class Tracks(NamedTuple):
@@ -33,7 +34,7 @@ def track_faces(frames: Iterable[Frame], video: Format) -> Tracks:
     runs = [run for cast in people.values() for person in cast for run in person]
     coverage = len({number for run in runs for number in run.faces}) / follower.frame_count
     stretches = [{number: np.array(face) for number, face in run.faces.items()} for run in runs]
-    problem = _judge_coverage(coverage)
+    problem = _judge_coverage(coverage) or _judge_tilt(runs, video)
     try:
         if not problem:
             stretches = [
@@ -72,6 +73,13 @@ def _judge_coverage(coverage: float) -> str:
     if coverage >= MIN_COVERAGE:
         return ""
     return f"A face was found in only {coverage:.0%} of its frames." if coverage else "No face was found."
+
+
+def _judge_tilt(runs: list[Run], video: Format) -> str:
+    tilted = sum(abs(face.tilt) > MAX_TILT_DEGREES for run in runs for face in run.faces.values())
+    if tilted < TILTED_S * video.frame_rate:
+        return ""
+    return "A face is on its side or upside down, so it cannot be split under the eyes."
 
 
 def _smooth_rows(stretch: Stretch, video: Format) -> np.ndarray:

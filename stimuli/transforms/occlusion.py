@@ -1,3 +1,4 @@
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -22,9 +23,7 @@ def occlude(frame: Frame, faces: Sequence[Face]) -> Frame:
 
 
 def _bar_corners(face: Face) -> np.ndarray:
-    across, down = np.subtract(face.eyes[1], face.eyes[0])
-    # In profile the eyes nearly coincide, and the line between them says little about the head's tilt.
-    tilt = np.arctan2(down, max(across, 0.3 * face.height))
-    along = np.array([np.cos(tilt), np.sin(tilt)]) * (np.hypot(across, down) / 2 + OVERHANG * face.height)
+    tilt = math.radians(face.tilt)
+    along = np.array([np.cos(tilt), np.sin(tilt)]) * (math.dist(*face.eyes) / 2 + OVERHANG * face.height)
     up = np.array([np.sin(tilt), -np.cos(tilt)]) * THICKNESS * face.height / 2
     return np.array([up - along, up + along, along - up, -along - up]) + face.between_eyes

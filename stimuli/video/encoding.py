@@ -13,7 +13,7 @@ from stimuli.video.filters import Format
 from stimuli.video.frames import Frame
 from stimuli.video.process import run_ffmpeg, running_ffmpeg
 
-# Check any change with benchmarks/rendering.py: speed must never be bought with quality.
+# Check any change with benchmarks.rendering: speed must never be bought with quality.
 QUICK_SEARCH = "me=dia:subme=1:weightp=0"
 SPREAD_BITS = "aq-strength=0.5:rc-lookahead=16:qcomp=0.56:bframes=4"
 # x264 would drop small changes between frames, and in a dark face those are all that there is to judge.

@@ -56,6 +56,15 @@ def slide(pictures, eyes, offsets):
     return moved, eyes + np.column_stack([offsets, 0 * offsets])[:, None]
 
 
+def tilt(pictures, eyes, degrees):
+    turns = [cv2.getRotationMatrix2D((160, 120), float(angle), 1) for angle in degrees]
+    turned = [
+        cv2.warpAffine(picture, turn, (320, 240)) for picture, turn in zip(pictures, turns, strict=True)
+    ]
+    moved = [cv2.transform(points[None], turn)[0] for points, turn in zip(eyes, turns, strict=True)]
+    return np.array(turned), np.array(moved)
+
+
 @pytest.mark.parametrize("number", range(1, 21))
 def test_the_bar_covers_every_eye_of_every_sample(number):
     pictures, eyes = shoot(number)
@@ -81,6 +90,31 @@ def test_the_bar_does_not_jitter():
 def test_the_bar_keeps_up_with_a_shaking_camera():
     pictures, eyes = slide(*shoot(2), 40 * np.sin(np.arange(24) * 0.6))
     assert_covered(track(pictures), eyes)
+
+
+def test_the_bar_keeps_up_with_a_face_that_darts_about():
+    pictures, eyes = slide(*shoot(2), 90 * np.sin(np.arange(24) * 0.4))
+    assert_covered(track(pictures), eyes)
+
+
+@pytest.mark.parametrize("degrees", [np.linspace(0, 72, 24), np.full(24, -55)])
+def test_the_bar_turns_with_a_tilted_head(degrees):
+    pictures, eyes = tilt(*shoot(2), degrees)
+    assert_covered(track(pictures), eyes)
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_someone_lying_down_is_not_overlooked_beside_someone_upright(degrees):
+    lying, _ = tilt(*shoot(2), np.full(24, degrees))
+    pictures = np.concatenate([shoot(5)[0][:, :, 80:240], lying[:, :, 80:240]], axis=2)
+    assert "on its side or upside down" in track(pictures).problem
+
+
+def test_someone_who_dashes_past_is_not_taken_for_a_false_detection():
+    pictures, portrait = shoot(2)[0].copy(), cv2.resize(shoot(4)[0][0, 40:200, 80:240], (80, 80))
+    for step in range(5):
+        pictures[16 + step, 160:, 60 * step : 60 * step + 80] = portrait
+    assert track(pictures).people == 2
 
 
 @pytest.mark.parametrize(("start", "end"), [(0, 6), (20, 44), (66, 72)])

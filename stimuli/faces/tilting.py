@@ -1,0 +1,53 @@
+"""The networks place the eyes of upright faces only, so a tilted face is turned upright for them."""
+
+import cv2
+import numpy as np
+
+from stimuli.faces.detection import Sighting, detect_faces, refine_face
+from stimuli.faces.face import Face
+from stimuli.video.frames import BLACK, Frame
+
+UPRIGHT_DEGREES = 20
+# The side of the patch that is turned: in face sizes, and in pixels.
+PATCH_SIZES, PATCH_PIXELS = 2, 128
+TURNED_SCORE = 0.99
+
+
+def refine_tilted_face(frame: Frame, face: Face) -> Sighting:
+    if abs(face.tilt) < UPRIGHT_DEGREES:
+        return refine_face(frame, face)
+    half = round(PATCH_SIZES * max(face.width, face.height) / 2)
+    left, top = round(face.x) - half, round(face.y) - half
+    patch = frame.crop((left, top, left + 2 * half, top + 2 * half), PATCH_PIXELS, PATCH_PIXELS)
+    scale = PATCH_PIXELS / (2 * half)
+    to_patch = np.array([[scale, 0, -left * scale], [0, scale, -top * scale], [0, 0, 1]])
+    turn = cv2.getRotationMatrix2D((PATCH_PIXELS / 2,) * 2, face.tilt, 1) @ to_patch
+    sighting = refine_face(_turn(patch, face.tilt), _move(face, turn))
+    return sighting._replace(face=_move(sighting.face, cv2.invertAffineTransform(turn)))
+
+
+def detect_turned_faces(frame: Frame) -> list[Sighting]:
+    """The clear faces that lie on their side or upside down."""
+    found = []
+    back = np.eye(3)
+    for _ in range(3):
+        back = back @ [[0, -1, frame.width], [1, 0, 0], [0, 0, 1]]
+        frame = Frame(*(cv2.rotate(plane, cv2.ROTATE_90_COUNTERCLOCKWISE) for plane in frame))
+        sightings = detect_faces(frame, min_score=TURNED_SCORE)
+        found += [sighting._replace(face=_move(sighting.face, back[:2])) for sighting in sightings]
+    return found
+
+
+def _turn(patch: Frame, degrees: float) -> Frame:
+    planes = []
+    for plane, black in zip(patch, BLACK, strict=True):
+        turn = cv2.getRotationMatrix2D(((len(plane) - 1) / 2,) * 2, degrees, 1)
+        planes.append(cv2.warpAffine(plane, turn, plane.shape, borderValue=(black,)))
+    return Frame(*planes)
+
+
+def _move(face: Face, matrix: np.ndarray) -> Face:
+    """Width and height stay the face's own, whichever way it points."""
+    centre, left_eye, right_eye = (matrix @ [*point, 1] for point in [(face.x, face.y), *face.eyes])
+    size = np.hypot(*matrix[0, :2]) * np.array([face.width, face.height])
+    return Face._make(np.concatenate([centre, size, left_eye, right_eye]).tolist())
