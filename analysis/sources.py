@@ -1,8 +1,5 @@
 """What `analyze` and `regress` share: a SOURCE, and the options that choose its sample."""
 
-import atexit
-import gc
-import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,13 +17,6 @@ if TYPE_CHECKING:
 
 class SampleCommand(ProductCommand):
     needs_data = False
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        """Loading libraries is most of the run. Sweeping them for garbage, and idle threads, add a half."""
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
-        super().run_from_argv(argv)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

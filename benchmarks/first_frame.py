@@ -7,17 +7,16 @@ The other side loads a new page for each trial, as oTree does, but a bare one th
 
 import argparse
 import json
-import os
 import shutil
 import statistics
-import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-import django
 import ffmpeg
 from playwright.sync_api import sync_playwright
+
+from benchmarks.installation import install
 
 NETWORK = {"offline": False, "latency": 50, "downloadThroughput": 1_250_000, "uploadThroughput": 1_250_000}
 WATCH_S = 3
@@ -121,13 +120,11 @@ def summarise(waits):
 def measure(trials):
     from django.conf import settings
 
-    from stimuli.commands import prepare_data
     from stimuli.models import Rendition
     from tests.conftest import CHROMIUM_FLAGS
     from tests.support.site import run_site
     from tests.support.studies import make_set, make_study
 
-    prepare_data()
     stimulus_set = make_set(pairs=trials + 1)
     first, *clips = (settings.VIDEO_DIR / rendition.file_name for rendition in Rendition.objects.all())
     encode_clip(first)
@@ -148,14 +145,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=7)
     trials = parser.parse_args().trials
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(
-            DETECTFAKES_DATA_DIR=folder,
-            DJANGO_SETTINGS_MODULE="detectfakes.settings",
-            DJANGO_ALLOW_ASYNC_UNSAFE="1",
-        )
-        os.environ.pop("DATABASE_URL", None)
-        django.setup()
+    with ExitStack() as stack:
+        install(stack)
         for name, figures in measure(trials):
             print(f"{name}: {json.dumps(figures)}", flush=True)
 

@@ -5,19 +5,14 @@ It also times a participant's answers alone, and while the page is fetched again
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from unittest.mock import patch
 from urllib.request import Request, urlopen
 
-import django
-
-from tests.support.services import free_port, run_postgres, wait_until
+from benchmarks.installation import install, serve
 
 LOADS, ANSWERING_S = 7, 4
 PLAYBACK = {"watched_ms": 8000, "hidden_ms": 0, "replays": 1, "stalls": 0, "retries": 0, "width_px": 640}
@@ -77,22 +72,10 @@ def time_answers_beside(request, port, study):
 
 
 def measure(options, stack):
-    os.environ.pop("DATABASE_URL", None)
-    if options.postgresql:
-        os.environ["DATABASE_URL"] = stack.enter_context(run_postgres()).url
-    os.environ["DETECTFAKES_DATA_DIR"] = stack.enter_context(tempfile.TemporaryDirectory())
-    os.environ["DJANGO_SETTINGS_MODULE"] = "detectfakes.settings"
-    django.setup()
-    from stimuli.commands import prepare_data
-    from tests.support.site import MANAGE, is_healthy, running
-
-    prepare_data()
-    study, port = fill_study(options.trials), free_port()
+    install(stack, options.postgresql)
+    study = fill_study(options.trials)
+    port, _ = serve(stack, "--no-worker")
     site = f"http://127.0.0.1:{port}"
-    stack.enter_context(
-        running([*MANAGE, "serve", "--no-worker", "--port", str(port)], stderr=subprocess.DEVNULL)
-    )
-    wait_until(lambda: is_healthy(site))
     request = Request(f"{site}/admin/experiments/study/{study.pk}/live/?people=simulated", headers=log_in())
     first, *later = (time_page(request) for _ in range(LOADS))
     return {

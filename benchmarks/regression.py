@@ -1,18 +1,15 @@
 """Times Table 1's regression here and in pyfixest, on the same simulated rows in the same run.
 
-python benchmarks/regression.py
+python -m benchmarks.regression
 """
 
 import statistics
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyfixest
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from analysis.regression.estimator import regress
 
 FORMULA = "accuracy ~ transform + arm_emotion | stimulus"

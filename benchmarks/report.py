@@ -1,6 +1,6 @@
 """Times `export_data`, `regress` and `analyze` as whole commands, on made-up data of the paper's size.
 
-    python benchmarks/report.py
+    python -m benchmarks.report
 
 `regress` runs beside a pandas and pyfixest script. The aim for `analyze` is under 15 s, and for ten times the
 data at most ten times as long, in under 2 GB.

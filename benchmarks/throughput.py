@@ -9,16 +9,14 @@ import json
 import os
 import statistics
 import subprocess
-import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import urlopen
 
-import django
 import psutil
 
-from tests.support.services import free_port, run_postgres, wait_until
+from benchmarks.installation import install, serve
 
 CLIENTS, SECONDS, CLIP_BYTES, CLIP_FETCHES = 32, 12, 1_250_000, 400
 HUMAN_TRIAL_S, HUMAN_SECONDS = 25, 75
@@ -72,28 +70,13 @@ def store_trials(study, count):
 
 
 def measure_product(options, stack):
-    pids = []
-    os.environ.pop("DATABASE_URL", None)
-    if not options.sqlite:
-        postgres = stack.enter_context(run_postgres())
-        os.environ["DATABASE_URL"] = postgres.url
-        pids.append(int(Path(postgres.folder, "db/postmaster.pid").read_text().split()[0]))
-    os.environ["DETECTFAKES_DATA_DIR"] = stack.enter_context(tempfile.TemporaryDirectory())
-    # Every client has the same address here.
-    os.environ.update(
-        DJANGO_SETTINGS_MODULE="detectfakes.settings", DETECTFAKES_ENROLMENTS_PER_MINUTE="99999"
-    )
-    django.setup()
+    pids = install(stack, on_postgres=not options.sqlite)
     from benchmarks.load import Load
-    from stimuli.commands import prepare_data
-    from tests.support.site import MANAGE, is_healthy, running
     from tests.support.studies import make_set, make_study
 
-    prepare_data()
-    study, port = make_study(stimulus_set=make_set(pairs=0, reals=25, fakes=25)), free_port()
-    command = [*MANAGE, "serve", "--port", str(port), "--workers", str(options.workers)]
-    pids.append(stack.enter_context(running(command, stderr=subprocess.DEVNULL)).pid)
-    wait_until(lambda: is_healthy(f"http://127.0.0.1:{port}"))
+    study = make_study(stimulus_set=make_set(pairs=0, reals=25, fakes=25))
+    port, server_pid = serve(stack, "--workers", str(options.workers))
+    pids.append(server_pid)
     Load(port, study.slug, CLIENTS, 4).run()  # Lets every process finish starting.
     results = {
         "detectfakes": measure_load(Load(port, study.slug, CLIENTS, SECONDS), pids) | measure_clip(port, pids)

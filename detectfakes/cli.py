@@ -1,5 +1,7 @@
 """The `detectfakes` command, which is also `manage.py`."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -13,6 +15,10 @@ HEADINGS = {"detectfakes": "Running", "stimuli": "Stimuli", "experiments": "Stud
 
 
 def main() -> None:
+    # Loading libraries is most of a short command. Sweeping them for garbage, and idle threads, add a half.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "detectfakes.settings")
     try:
         django.setup()
