@@ -3,8 +3,9 @@
 import secrets
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +14,9 @@ from django.core.files.storage import storages
 from django.db import transaction
 
 from stimuli.errors import InputError
+
+SCRATCH_PREFIX = "detectfakes-scratch-"
+ABANDONED_AFTER_S = 24 * 3600
 
 Save = Callable[[str, IO[bytes]], str]
 
@@ -48,8 +52,17 @@ def download(storage: str, name: str, path: Path) -> None:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="detectfakes-") as folder:
+    _remove_abandoned_folders()
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX) as folder:
         yield Path(folder).resolve()
+
+
+def _remove_abandoned_folders() -> None:
+    """A killed worker leaves its folder behind, with a copy of a private video in it."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{SCRATCH_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > ABANDONED_AFTER_S:
+                shutil.rmtree(folder)
 
 
 @contextmanager

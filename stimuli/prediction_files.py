@@ -12,7 +12,7 @@ from stimuli.layouts.entry import Tell
 from stimuli.models import DetectionModel, Prediction, Stimulus, StimulusSet, Transform
 from stimuli.naming import Finder
 from stimuli.predictions import find_or_create_model, store_predictions
-from stimuli.tables import parse_numbers, read_table
+from stimuli.tables import FLAGS, parse_numbers, read_table
 
 CLIP_COLUMNS = ("stimulus", "filename", "file_name", "file")
 PROBABILITY_COLUMNS = ("fake_probability", "label")
@@ -22,6 +22,7 @@ def import_predictions(
     path: Path, stimulus_set: StimulusSet, model_name: str, tell: Tell = lambda remark: None
 ) -> DetectionModel:
     table = read_table(path, [*CLIP_COLUMNS, "transform", *PROBABILITY_COLUMNS])
+    _refuse_truth(table)
     stimuli = list(stimulus_set.stimuli.all())
     rows = list(_read_rows(table, stimuli))
     if not rows:
@@ -37,6 +38,18 @@ def import_predictions(
     if lacking := stimulus_set.stimuli.exclude(predictions__model=model).order_by("name"):
         tell(f"Stimuli with no prediction: {len(lacking)}, such as {lacking[0]}.")
     return model
+
+
+def _refuse_truth(table: pd.DataFrame) -> None:
+    """Beside a column of scores, "label" holds the truth, which participants would be shown as advice."""
+    others = table.columns.difference([*CLIP_COLUMNS, "transform", "label"])
+    if "label" not in table or "fake_probability" in table or others.empty:
+        return
+    if table["label"].str.lower().isin([*FLAGS, "real", "fake"]).all():
+        raise InputError(
+            'The column "label" looks like the truth, not a prediction. '
+            f'Name the column of predictions "fake_probability". The others are: {", ".join(others)}.'
+        )
 
 
 def _read_rows(table: pd.DataFrame, stimuli: list[Stimulus]) -> Iterator[tuple[int, Prediction]]:

@@ -66,6 +66,9 @@ def parse_numbers(column: pd.Series, whole: float = 1) -> pd.Series:
     grouped = digits.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}")
     if grouped.sum() == digits.str.contains(",").sum():
         _refuse(column, spellings[odd][grouped], "could have a decimal or a thousands comma. Use a point")
+    if digits.str.contains(",").any():
+        dotted = spellings.str.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}")
+        _refuse(column, spellings[dotted], "could have a decimal or a thousands point, as others have commas")
     values = pd.to_numeric(digits.str.replace(",", "."), errors="coerce").to_numpy(float)
     _refuse(column, spellings[odd][~np.isfinite(values) & ~texts.isin(MISSING)], "is not a number")
     numbers[odd] = np.where(texts.str.endswith("%"), (values * whole / 100).round(12), values)
@@ -157,7 +160,8 @@ def _name_columns(cells: pd.DataFrame) -> pd.DataFrame:
     columns, used = {}, np.zeros(len(rows), bool)
     for position, name in enumerate(names):
         codes, spellings = pd.factorize(cells[position].to_numpy()[1:])
-        texts = pd.array([text.strip() for text in spellings], "str")
+        # Fixed-width exports pad with NUL, which PostgreSQL cannot store.
+        texts = pd.array([text.replace("\0", "").strip() for text in spellings], "str")
         filled = (texts != "")[codes]
         if name:
             columns[name] = texts.take(codes)

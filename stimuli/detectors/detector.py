@@ -51,7 +51,8 @@ class Detector:
             ]
             for network in self.networks
         ]
-        return Verdict(self.recipe.pool(scores), average_each_face(scores))
+        # Rounded, so that the order of a sum cannot break a tie between two clips.
+        return Verdict(round(self.recipe.pool(scores), 12), average_each_face(scores))
 
 
 def _hash(folder: Path) -> str:

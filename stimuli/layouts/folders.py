@@ -19,5 +19,5 @@ def read_folder(folder: Path, tell: Tell) -> list[Entry]:
     for fake, real in pairs:
         fake.details["original_file"] = real.origin
     if pairs:
-        tell(f"{len(pairs)} fakes were paired with the real clip of the same name.")
+        tell(f"Fakes paired with the real clip of the same name: {len(pairs)}.")
     return [entry for _, entry in clips]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from stimuli.errors import InputError
 from stimuli.importing.ingest import import_stimuli
 from stimuli.importing.sampling import sample_entries
+from stimuli.layouts import read_layout
 from stimuli.layouts.entry import Entry
 from stimuli.models import Stimulus, StimulusSet
 from stimuli.naming import Names, name_clips
@@ -196,3 +197,10 @@ def test_names_are_unique_and_safe_as_file_names(paths):
     ]
     assert len({name.lower() for name in claimed}) == len(paths)
     assert not set("".join(claimed)) & set("/:")
+
+
+@pytest.mark.parametrize(("name", "advice"), [("a.MP4", "Give a manifest"), ("a.zip", "Unpack a.zip")])
+def test_a_file_that_lists_no_clips_is_not_read_as_a_table(tmp_path, name, advice):
+    (tmp_path / name).write_bytes(b"\xff")
+    with pytest.raises(InputError, match=advice):
+        read_layout(tmp_path / name, print)

@@ -44,6 +44,12 @@ def test_both_formats_are_read_as_people_save_them(load, text):
     assert load(text) == {"007.none": 0.72, "fake_a.none": 1}
 
 
+def test_the_truth_beside_a_column_of_scores_is_not_taken_for_the_prediction(load):
+    with pytest.raises(CommandError, match=r"looks like the truth.* score"):
+        load("filename,label,score\n007.mp4,1,0.3\nc1.mp4,0,0.6")
+    assert load("filename,label,fake_probability\n007.mp4,1,0.3") == {"007.none": 0.3}
+
+
 def test_a_second_file_adds_and_replaces(load):
     load("filename,label\n007.mp4,0.1\nc1.mp4,0.2")
     text = "stimulus,transform,fake_probability\n007,none,0.3\n007,occlusion,0.4"

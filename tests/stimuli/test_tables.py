@@ -23,6 +23,7 @@ def read(text, encoding="utf-8"):
         ("ID;Fake Probability\r\n007;0,72\r\nNA;0,5\r\n;\r\n", "utf-8-sig"),
         ("id\tfake-probability\n007\t72%\nNA\t50 %", "utf-16"),
         ("\nScores, by id, of May\n\nid, fake_probability\n 007 , 0.72\n\nNA,.5,\n", "utf-8"),
+        ("id,fake_probability\n007\0,0.72\nNA,0.5\n", "utf-8"),
         ('sep=,\r,id,fake_probability\r0,007,"0,72"\r1,NA,5e-1\r', "utf-8"),
     ],
 )
@@ -56,6 +57,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_header():
         ("Title\n\nid,fake_probability\n\na,high\n", 'Row 5: fake_probability "high" is not a number'),
         ("id,fake_probability\na,inf\n", "not a number"),
         ('id,fake_probability\na,"1,234"\n', "decimal or a thousands comma"),
+        ("id;fake_probability\na;31,5\nb;1.200\n", "Row 3: .* decimal or a thousands point"),
         ("id,fake_probability\né,1\n", "Row 2 is not UTF-8"),
         ("PK\x03\x04 cut short", "not a readable XLSX"),
     ],
