@@ -41,3 +41,12 @@ def serve(stack, *arguments):
     server = stack.enter_context(running(command, stderr=subprocess.DEVNULL))
     wait_until(lambda: is_healthy(f"http://127.0.0.1:{port}"))
     return port, server.pid
+
+
+def log_in():
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    client = Client()
+    client.force_login(User.objects.create_superuser("admin"))
+    return {"Cookie": f"sessionid={client.cookies['sessionid'].value}"}

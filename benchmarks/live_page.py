@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from unittest.mock import patch
 from urllib.request import Request, urlopen
 
-from benchmarks.installation import install, serve
+from benchmarks.installation import install, log_in, serve
 
 LOADS, ANSWERING_S = 7, 4
 PLAYBACK = {"watched_ms": 8000, "hidden_ms": 0, "replays": 1, "stalls": 0, "retries": 0, "width_px": 640}
@@ -36,15 +36,6 @@ def fill_study(trials):
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")  # As autovacuum would have, during a real study.
     return study
-
-
-def log_in():
-    from django.contrib.auth.models import User
-    from django.test import Client
-
-    client = Client()
-    client.force_login(User.objects.create_superuser("admin"))
-    return {"Cookie": f"sessionid={client.cookies['sessionid'].value}"}
 
 
 def time_page(request):
