@@ -11,8 +11,8 @@ from stimuli.detectors.recipes import Recipe
 from stimuli.detectors.searching import search_frames
 from stimuli.faces.detection import is_same_place
 from stimuli.faces.face import Face
-from stimuli.faces.following import Run
 from stimuli.faces.grouping import drop_decorations, group_runs
+from stimuli.faces.runs import Run
 from stimuli.video.frames import Frame
 
 # One person's face in each frame where it was seen, by frame number.

@@ -13,7 +13,7 @@ import numpy as np
 
 from stimuli.faces.detection import FACE_SCORE, Sighting, detect_faces, is_same_place
 from stimuli.faces.face import Face
-from stimuli.faces.following import correlate
+from stimuli.faces.runs import correlate
 from stimuli.video.frames import Frame
 
 SCOUT_EVERY = 8

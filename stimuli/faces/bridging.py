@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from stimuli.faces.face import Face
-from stimuli.faces.following import Run
 from stimuli.faces.grouping import Group
+from stimuli.faces.runs import Run
 from stimuli.video.filters import Format
 
 # The longest gap, in seconds, for a face that has meanwhile moved up to so many face heights.

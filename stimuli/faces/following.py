@@ -2,17 +2,19 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from stimuli.faces.detection import Sighting, detect_faces, is_same_place
 from stimuli.faces.face import Face
+from stimuli.faces.runs import Run, correlate
 from stimuli.faces.tilting import detect_turned_faces, refine_tilted_face
 from stimuli.video.frames import Frame
 
 SEARCH_EVERY_S = 0.5
+# Where part of the picture changes by this many levels at once, someone may be rushing through it.
+STIR_LEVELS, STIRRED_SEARCH_EVERY_S = 30, 0.2
 # After a face is lost, the next few frames are searched too: it has usually just jumped.
 SEARCHES_AFTER_LOSS = (0, 2, 5)
 FOLLOWING_SCORE = 0.6
@@ -21,41 +23,6 @@ REMEMBERED_S, REMEMBERED_BYTES = 2, 64 * 2**20
 MAX_FACES = 12
 GLANCE_EVERY = 4
 CUT_CORRELATION = 0.7
-
-
-@dataclass
-class Run:
-    """One face over consecutive frames."""
-
-    faces: dict[int, Face] = field(default_factory=dict)
-    scores: list[float] = field(default_factory=list)
-    look: np.ndarray = field(default_factory=lambda: np.zeros((8, 8, 3)))
-    # How much the patch of picture where it was first seen has changed since, at each glance.
-    changes: list[float] = field(default_factory=list)
-    _first_glance: tuple[Face, np.ndarray] | None = None
-
-    @property
-    def first(self) -> int:
-        return min(self.faces)
-
-    @property
-    def last(self) -> int:
-        return max(self.faces)
-
-    def add(self, number: int, sighting: Sighting) -> None:
-        self.faces[number] = sighting.face
-        self.scores.append(sighting.score)
-        self.look += cv2.resize(sighting.picture, (8, 8), interpolation=cv2.INTER_AREA)
-
-    def glance(self, frame: Frame, face: Face) -> None:
-        place, before = self._first_glance or (face, None)
-        patch = frame.crop(place.box, 24, 24).y - 16.0
-        # Relative to its brightness, so that a dim face is as alive as a bright one.
-        patch *= 110 / max(patch.mean(), 1)
-        if before is None:
-            self._first_glance = place, patch
-        else:
-            self.changes.append(1 - correlate(before, patch))
 
 
 class Follower:
@@ -69,7 +36,7 @@ class Follower:
         self._active: list[Run] = []
         self._recent: deque[Frame] = deque()
         self._thumbnail: np.ndarray | None = None
-        self._lost_at = self._searched_at = 0
+        self._lost_at = self._searched_at = self._stirred_at = 0
         for number, frame in enumerate(frames):
             self._see(number, frame)
         if self._searched_at < self.frame_count - 1:
@@ -78,24 +45,31 @@ class Follower:
     def _see(self, number: int, frame: Frame) -> None:
         self.frame_count = number + 1
         self._remember(frame)
-        followed = [] if self._is_cut(number, frame) else self._follow(number, frame)
+        previous, self._thumbnail = self._thumbnail, cv2.resize(frame.y, (48, 48))
+        if previous is not None:
+            self._compare(number, previous, self._thumbnail)
+        followed = [] if number in self.cuts[-1:] else self._follow(number, frame)
         if len(followed) < len(self._active) or number in self.cuts[-1:]:
             self._lost_at = number
         self._active = followed
-        is_due = number - self._searched_at >= SEARCH_EVERY_S * self._frame_rate
-        if is_due or number - self._lost_at in SEARCHES_AFTER_LOSS:
+        if self._is_search_due(number):
             self._search(number)
+
+    def _is_search_due(self, number: int) -> bool:
+        wait_s = STIRRED_SEARCH_EVERY_S if self._stirred_at > self._searched_at else SEARCH_EVERY_S
+        has_waited = number - self._searched_at >= wait_s * self._frame_rate
+        return has_waited or number - self._lost_at in SEARCHES_AFTER_LOSS
 
     def _remember(self, frame: Frame) -> None:
         self._recent.appendleft(frame)
         if len(self._recent) > min(REMEMBERED_S * self._frame_rate + 1, REMEMBERED_BYTES / frame.y.size):
             self._recent.pop()
 
-    def _is_cut(self, number: int, frame: Frame) -> bool:
-        previous, self._thumbnail = self._thumbnail, cv2.resize(frame.y, (48, 48))
-        if previous is not None and correlate(previous, self._thumbnail) < CUT_CORRELATION:
+    def _compare(self, number: int, previous: np.ndarray, thumbnail: np.ndarray) -> None:
+        if correlate(previous, thumbnail) < CUT_CORRELATION:
             self.cuts.append(number)
-        return number in self.cuts[-1:]
+        if abs(cv2.blur(thumbnail.astype(np.float32) - previous, (4, 4))).max() > STIR_LEVELS:
+            self._stirred_at = number
 
     def _follow(self, number: int, frame: Frame) -> list[Run]:
         followed: list[Run] = []
@@ -127,13 +101,6 @@ class Follower:
                 break
             run.add(earlier, found)
         return run
-
-
-def correlate(one: np.ndarray, other: np.ndarray) -> float:
-    """How alike two pictures are, whatever their brightness. Two blank ones count as alike."""
-    one, other = one - one.mean(), other - other.mean()
-    noise = 25
-    return float(((one * other).mean() + noise) / np.sqrt((one.var() + noise) * (other.var() + noise)))
 
 
 def _find_near(frame: Frame, face: Face) -> Sighting | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from stimuli.faces.following import Run, correlate
+from stimuli.faces.runs import Run, correlate
 
 Group = list[Run]
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from stimuli.faces.bridging import LostFace, Stretch, bridge
-from stimuli.faces.following import Follower, Run
+from stimuli.faces.following import Follower
 from stimuli.faces.geometry import Geometry
 from stimuli.faces.grouping import Group, find_people
+from stimuli.faces.runs import Run
 from stimuli.faces.smoothing import smooth
 from stimuli.video.filters import Format
 from stimuli.video.frames import Frame

@@ -1,8 +1,9 @@
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from stimuli.errors import InputError
-from stimuli.models import DetectionModel, Hold, Prediction, Rendition, StimulusSet, Transform
+from stimuli.models import DetectionModel, Hold, Job, Prediction, Rendition, StimulusSet, Transform
 from stimuli.predictions import simulate_advisor
 
 
@@ -109,3 +110,10 @@ def test_an_advisor_has_the_chosen_accuracy_for_each_label_and_transform(clips, 
 def test_an_advisor_follows_its_seed(clips):
     first, other, again = (simulate_advisor(clips, "advisor", 0.8, seed) and stored() for seed in (1, 2, 1))
     assert first == again != other
+
+
+def test_an_advisor_waits_for_the_clips_that_it_would_leave_out(clips):
+    job = Job.objects.create(task="stimuli.render", arguments={}, lease_until=timezone.now())
+    clips.stimuli.create(name="late", is_fake=True, family="late", job=job)
+    with pytest.raises(InputError, match="still being rendered: 1"):
+        simulate_advisor(clips, "advisor", 0.8)

@@ -113,7 +113,7 @@ def test_someone_lying_down_is_not_overlooked_beside_someone_upright(degrees):
 def test_someone_who_dashes_past_is_not_taken_for_a_false_detection():
     pictures, portrait = shoot(2)[0].copy(), cv2.resize(shoot(4)[0][0, 40:200, 80:240], (80, 80))
     for step in range(5):
-        pictures[16 + step, 160:, 60 * step : 60 * step + 80] = portrait
+        pictures[11 + step, 160:, 60 * step : 60 * step + 80] = portrait
     assert track(pictures).people == 2
 
 
