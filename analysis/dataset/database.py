@@ -1,24 +1,21 @@
 """The one module that reads a study from the database. It returns plain tables, all from one instant."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import pandas as pd
-from django.db import connection
 from django.db.models import F, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from experiments.models import Answer, Participant, Protocol, Study
+from experiments.snapshots import snapshot
 from experiments.vocabulary import Cohort
 from stimuli.errors import InputError
 from stimuli.models import Prediction
 
 CHUNK_ROWS = 20_000
-BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 PERSON_FIELDS = (
     "id",
     "code",
@@ -57,7 +54,7 @@ class Records:
 
 
 def read_records(slug: str, with_personal_data: bool) -> Records:
-    with _snapshot():
+    with snapshot():
         study = Study.named(slug)
         people = study.participants.exclude(cohort=Cohort.PREVIEW).order_by("pk")
         answers = Answer.objects.filter(participant__in=people).order_by("participant", "step")
@@ -71,20 +68,6 @@ def read_records(slug: str, with_personal_data: bool) -> Records:
             dict(study.set.stimuli.values_list("name", "features")),
             _read_predictions(study),
         )
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Django's own transaction would take SQLite's write lock, and keep participants waiting."""
-    if connection.in_atomic_block:
-        yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute(BEGIN_READING[connection.vendor])
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def _find_protocol(study: Study, people: QuerySet[Participant]) -> Protocol:

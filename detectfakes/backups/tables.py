@@ -2,8 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import islice
 from typing import IO, Any
 from zipfile import ZipFile
@@ -15,6 +14,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import BinaryField, Model
 from tqdm import tqdm
+
+from experiments.snapshots import snapshot
 
 BATCH_ROWS = 2000
 # Logins and researchers' addresses mean nothing on another server.
@@ -31,7 +32,7 @@ def knows(migrations: Sequence[tuple[str, str]]) -> bool:
 
 def dump(archive: ZipFile) -> dict[str, int]:
     counts = {}
-    with _snapshot():
+    with snapshot():
         for model in tqdm(_list_models(apps), "Copying tables"):
             with archive.open(_name_entry(model), "w", force_zip64=True) as file:
                 counts[model._meta.db_table] = _write_rows(model, file)
@@ -92,15 +93,3 @@ def _drop_tables() -> None:
     with connection.schema_editor() as editor:
         for table in ours:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Every table as it stood at one moment, without holding up anyone who writes."""
-    is_sqlite = connection.vendor == "sqlite"
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")

@@ -26,19 +26,19 @@ def describe_given(answer: Answer, shows_text: bool) -> str:
 
 @admin.register(Answer)
 class AnswerAdmin(ScopedAdmin):
-    study_path = "participant__study"
+    list_select_related = ()
     list_display_links = None
     show_full_result_count = False
     list_filter = (StudyFilter, CohortFilter)
     search_fields = ("participant__code__iexact", "stimulus")
-    ordering = ("-pk",)
+    ordering = ("-participant", "-step")
 
     def get_urls(self) -> list[URLPattern]:
         """A list alone: an answer is read in its place, on its participant's page."""
         return [url for url in super().get_urls() if (url.name or "").endswith("_changelist")]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Answer]:
-        return super().get_queryset(request).select_related("participant").defer("participant__plan")
+        return super().get_queryset(request).prefetch_related("participant")
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         shows_text = may_see_personal_data(request.user)

@@ -7,18 +7,23 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 
-from experiments.models import Study
+from experiments.models import Participant, Study
 from experiments.vocabulary import REAL_COHORTS, Cohort
 
 
+def keep_people(rows: QuerySet[Any], **conditions: Any) -> QuerySet[Any]:
+    """Filter participants, or answers by their participant. A join would have SQLite sort every answer."""
+    if rows.model is Participant:
+        return rows.filter(**conditions)
+    return rows.filter(participant__in=Participant.objects.filter(**conditions))
+
+
 class ScopedAdmin(ModelAdmin):
-    study_path = "study"
     actions = None
     list_per_page = 50
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        visible = {f"{self.study_path}__in": Study.visible_to(request.user)}
-        return super().get_queryset(request).filter(**visible)
+        return keep_people(super().get_queryset(request), study__in=Study.visible_to(request.user))
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Django would allow ?token__startswith=a, which reads a hidden field one letter at a time."""
@@ -40,11 +45,10 @@ class StudyFilter(admin.SimpleListFilter):
     parameter_name = "study"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        self.path = model_admin.study_path
         return list(Study.visible_to(request.user).order_by("slug").values_list("slug", "slug"))
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(**{f"{self.path}__slug": self.value()}) if self.value() else queryset
+        return keep_people(queryset, study__slug=self.value()) if self.value() else queryset
 
 
 class CohortFilter(admin.SimpleListFilter):
@@ -54,7 +58,6 @@ class CohortFilter(admin.SimpleListFilter):
     parameter_name = "cohort"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        self.path = model_admin.study_path.removesuffix("study") + "cohort"
         return list(Cohort.choices)
 
     def choices(self, changelist: Any) -> Any:
@@ -63,4 +66,4 @@ class CohortFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         default = Cohort.values if request.GET.get("q") else REAL_COHORTS
-        return queryset.filter(**{f"{self.path}__in": [self.value()] if self.value() else default})
+        return keep_people(queryset, cohort__in=[self.value()] if self.value() else default)
