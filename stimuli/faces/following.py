@@ -9,7 +9,7 @@ import numpy as np
 from stimuli.faces.detection import Sighting, detect_faces, is_same_place
 from stimuli.faces.face import Face
 from stimuli.faces.runs import Run, correlate
-from stimuli.faces.tilting import detect_turned_faces, refine_tilted_face
+from stimuli.faces.tilting import detect_faces_any_way_up, refine_tilted_face
 from stimuli.video.frames import Frame
 
 SEARCH_EVERY_S = 0.5
@@ -85,8 +85,7 @@ class Follower:
     def _search(self, number: int) -> None:
         self._searched_at = number
         frame = self._recent[0]
-        found = detect_faces(frame) + ([] if number else detect_turned_faces(frame))
-        for sighting in sorted(found, key=lambda sighting: -sighting.score):
+        for sighting in detect_faces(frame) if number else detect_faces_any_way_up(frame):
             if len(self._active) < MAX_FACES and not _is_taken(sighting.face, number, self._active):
                 run = self._follow_back(number, _find_near(frame, sighting.face) or sighting)
                 self.runs.append(run)

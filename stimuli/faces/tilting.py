@@ -10,7 +10,7 @@ from stimuli.video.frames import BLACK, Frame
 UPRIGHT_DEGREES = 20
 # The side of the patch that is turned: in face sizes, and in pixels.
 PATCH_SIZES, PATCH_PIXELS = 2, 128
-TURNED_SCORE = 0.99
+TURNED_SCORE, CLEAR_SCORE = 0.99, 0.95
 
 
 def refine_tilted_face(frame: Frame, face: Face) -> Sighting:
@@ -26,8 +26,14 @@ def refine_tilted_face(frame: Frame, face: Face) -> Sighting:
     return sighting._replace(face=_move(sighting.face, cv2.invertAffineTransform(turn)))
 
 
-def detect_turned_faces(frame: Frame) -> list[Sighting]:
-    """The clear faces that lie on their side or upside down."""
+def detect_faces_any_way_up(frame: Frame) -> list[Sighting]:
+    """The likeliest reading first. An upright face can pass for a turned one, so a clear one leads."""
+    upright = detect_faces(frame)
+    clear = sum(sighting.score >= CLEAR_SCORE for sighting in upright)
+    return [*upright[:clear], *_detect_turned(frame), *upright[clear:]]
+
+
+def _detect_turned(frame: Frame) -> list[Sighting]:
     found = []
     back = np.eye(3)
     for _ in range(3):
@@ -35,7 +41,7 @@ def detect_turned_faces(frame: Frame) -> list[Sighting]:
         frame = Frame(*(cv2.rotate(plane, cv2.ROTATE_90_COUNTERCLOCKWISE) for plane in frame))
         sightings = detect_faces(frame, min_score=TURNED_SCORE)
         found += [sighting._replace(face=_move(sighting.face, back[:2])) for sighting in sightings]
-    return found
+    return sorted(found, key=lambda sighting: -sighting.score)
 
 
 def _turn(patch: Frame, degrees: float) -> Frame:

@@ -7,6 +7,9 @@ import cv2
 import numpy as np
 import pytest
 
+from stimuli.faces import tilting
+from stimuli.faces.detection import detect_faces
+from stimuli.faces.face import Face
 from stimuli.faces.tracking import track_faces
 from stimuli.samples import plan_scene
 from stimuli.samples.filming import film
@@ -108,6 +111,14 @@ def test_someone_lying_down_is_not_overlooked_beside_someone_upright(degrees):
     lying, _ = tilt(*shoot(2), np.full(24, degrees))
     pictures = np.concatenate([shoot(5)[0][:, :, 80:240], lying[:, :, 80:240]], axis=2)
     assert "on its side or upside down" in track(pictures).problem
+
+
+def test_an_upright_face_that_also_passes_for_an_upside_down_one_stays_upright(monkeypatch):
+    pictures, eyes = shoot(2)
+    [seen] = detect_faces(Frame.from_rgb(pictures[0]))
+    flipped = Face(*seen.face[:4], *seen.face.eyes[1], *seen.face.eyes[0])
+    monkeypatch.setattr(tilting, "_detect_turned", lambda frame: [seen._replace(face=flipped, score=1)])
+    assert_covered(track(pictures), eyes)
 
 
 def test_someone_who_dashes_past_is_not_taken_for_a_false_detection():
