@@ -23,7 +23,8 @@ class ScopedAdmin(ModelAdmin):
     list_per_page = 50
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return keep_people(super().get_queryset(request), study__in=Study.visible_to(request.user))
+        rows, visible = super().get_queryset(request), Study.visible_to(request.user)
+        return rows.filter(pk__in=visible) if rows.model is Study else keep_people(rows, study__in=visible)
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Django would allow ?token__startswith=a, which reads a hidden field one letter at a time."""

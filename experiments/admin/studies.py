@@ -43,7 +43,6 @@ PAGES: dict[str, tuple[str, Any]] = {
 
 @admin.register(Study)
 class StudyAdmin(ScopedAdmin):
-    study_path = "pk"
     list_display = ("slug", "title", "condition", "set", "people", "owner", "created_at")
     list_filter = ("state",)
     search_fields = ("slug", "title")
