@@ -31,7 +31,7 @@ class Load:
     slug: str
     clients: int
     seconds: float
-    # Thinking time for each trial, spread over its two answers.
+    # Thinking time for a trial. Every step gets half of it, as a trial has two.
     trial_s: float = 0
 
     acknowledged: dict[tuple[str, int], dict[str, Any]] = field(default_factory=dict)
@@ -64,8 +64,7 @@ class Load:
         reply = await self._post(http, f"/api/studies/{self.slug}/participants/", body)
         token, step = reply["token"], reply["step"]
         while step["kind"] != "done":
-            if "videos" in step:
-                await self._wait(chance.uniform(0.25, 0.75) * self.trial_s)
+            await self._wait(chance.uniform(0.25, 0.75) * self.trial_s)
             answer = choose_answer(step, chance.randint(0, 100))
             reply = await self._post(
                 http, "/api/answers/", {"step": step["id"], "answer": answer, **FIGURES}, token

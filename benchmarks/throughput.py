@@ -5,6 +5,7 @@ A trial is two saved answers and the next step. CPU is that of the server, its w
 """
 
 import argparse
+import gc
 import json
 import os
 import statistics
@@ -19,7 +20,7 @@ import psutil
 from benchmarks.installation import install, serve
 
 CLIENTS, SECONDS, CLIP_BYTES, CLIP_FETCHES = 32, 12, 1_250_000, 400
-HUMAN_TRIAL_S, HUMAN_SECONDS = 25, 75
+HUMAN_TRIAL_S, HUMAN_SECONDS = 25, 110
 
 
 def measure_cpu_s(pids):
@@ -65,7 +66,9 @@ def store_trials(study, count):
     """Fill the study with simulated trials, then pass them off as organic so that the crowd counts them."""
     from experiments.simulation.cohorts import simulate
 
+    gc.enable()
     list(simulate(study, count // 21, 0, []))
+    gc.disable()
     study.participants.filter(cohort="simulated").update(cohort="organic")
 
 
@@ -101,6 +104,8 @@ def main():
     parser.add_argument("--people", type=int, default=0, help=f"also this many, at {HUMAN_TRIAL_S} s a trial")
     parser.add_argument("--stored", type=int, default=0, help="measure again with this many trials stored")
     options = parser.parse_args()
+    # With thousands of clients, this process's own pauses would be counted as the server's.
+    gc.disable()
     results = {"otree": measure_otree()} if options.otree else {}
     with ExitStack() as stack:
         results |= measure_product(options, stack)

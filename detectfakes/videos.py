@@ -30,25 +30,28 @@ def serve_videos(site: WSGIApplication) -> WSGIApplication:
     )
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if not (match := VIDEO_PATH.fullmatch(environ["PATH_INFO"])):
+        match = VIDEO_PATH.fullmatch(environ["PATH_INFO"])
+        if not match or not (local := _find_copy(match[1])):
             return site(environ, start_response)
 
         def start_undated(status: str, headers: list[tuple[str, str]]) -> Any:
             return start_response(status, [pair for pair in headers if pair[0] not in DATED_HEADERS])
 
-        _fetch_if_missing(match[1])
+        block_bytes = min(local.stat().st_size, BLOCK_BYTES)
         request = {key: value for key, value in environ.items() if key not in CONDITIONS}
-        request["wsgi.file_wrapper"] = lambda file: FileWrapper(file, BLOCK_BYTES)
+        request["wsgi.file_wrapper"] = lambda file: FileWrapper(file, block_bytes)
         return files(request, start_undated)
 
     return application
 
 
-def _fetch_if_missing(name: str) -> None:
-    """Keep a copy of a rendition that lives in S3, whose own replies would carry dates."""
+def _find_copy(name: str) -> Path | None:
+    """A rendition's file. One that lives in S3 is copied here first, as S3's own replies carry dates."""
     local = settings.VIDEO_DIR / name
-    if local.exists() or not storages["videos"].exists(name):
-        return
-    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder:
-        download("videos", name, draft := Path(folder, name))
-        draft.replace(local)
+    if not local.exists():
+        if not storages["videos"].exists(name):
+            return None
+        with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+            download("videos", name, draft := Path(folder, name))
+            draft.replace(local)
+    return local

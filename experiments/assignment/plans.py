@@ -1,8 +1,10 @@
 """A person's trials, as a pure function of the study's seed and their enrolment number."""
 
+import itertools
 import math
 from functools import lru_cache
 from random import Random
+from threading import Lock
 
 from experiments.assignment.arms import draw_arms
 from experiments.assignment.dealer import Dealer, Trial
@@ -21,8 +23,8 @@ def draw_plan(design: Design, cohort: str, treated_as: str, number: int, arms: A
     first_size, *further_sizes = design.round_sizes(treated_as)
     random = Random(f"{design.seed} plan {cohort} {number}")
     if arms == draw_arms(design, cohort, treated_as, number):
-        block, place = divmod(number, _size_block(design))
-        trials = list(_deal_block(design, cohort, treated_as, block)[place])
+        place = number % _size_block(design)
+        trials = _find_block(design, cohort, treated_as, number - place).deal(place)
     else:  # A preview chose its own arms.
         trials = _deal_round(Dealer(design.drawable, random), options, first_size)
     # Few people see further rounds, so those are simply random and leave the first one's balance alone.
@@ -37,14 +39,26 @@ def _size_block(design: Design) -> int:
     return min(BLOCK_PER_100_STIMULI * math.ceil(len(design.drawable) / 100), LARGEST_BLOCK)
 
 
-@lru_cache(maxsize=16)
-def _deal_block(design: Design, cohort: str, treated_as: str, block: int) -> list[list[Trial]]:
-    dealer = Dealer(design.drawable, Random(f"{design.seed} block {cohort} {block}"))
-    size, count = _size_block(design), design.trial_step["count"]
-    people = (
-        draw_arms(design, cohort, treated_as, number) for number in range(block * size, (block + 1) * size)
-    )
-    return [_deal_round(dealer, design.trial_options(arms), count) for arms in people]
+class _Block:
+    """A block's first rounds, dealt in order and only as far as needed, so that nobody waits for them all."""
+
+    def __init__(self, design: Design, cohort: str, treated_as: str, first_number: int) -> None:
+        self.dealer = Dealer(design.drawable, Random(f"{design.seed} block {cohort} {first_number}"))
+        self.people = (
+            draw_arms(design, cohort, treated_as, number) for number in itertools.count(first_number)
+        )
+        self.design, self.lock = design, Lock()
+        self.rounds: list[list[Trial]] = []
+
+    def deal(self, place: int) -> list[Trial]:
+        with self.lock:
+            while len(self.rounds) <= place:
+                options = self.design.trial_options(next(self.people))
+                self.rounds.append(_deal_round(self.dealer, options, options["count"]))
+        return list(self.rounds[place])
+
+
+_find_block = lru_cache(maxsize=16)(_Block)
 
 
 def _deal_round(dealer: Dealer, options: Options, count: int) -> list[Trial]:
