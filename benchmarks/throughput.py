@@ -64,12 +64,18 @@ def measure_load(load, pids):
 
 def store_trials(study, count):
     """Fill the study with simulated trials, then pass them off as organic so that the crowd counts them."""
+    from django.db import connection
+
     from experiments.simulation.cohorts import simulate
 
     gc.enable()
     list(simulate(study, count // 21, 0, []))
     gc.disable()
     study.participants.filter(cohort="simulated").update(cohort="organic")
+    if connection.vendor == "postgresql":
+        # Over a real study this housekeeping is spread out; after a bulk load it would all land in the run.
+        for statement in ("VACUUM ANALYZE", "CHECKPOINT"):
+            connection.cursor().execute(statement)
 
 
 def measure_product(options, stack):

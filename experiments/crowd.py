@@ -15,6 +15,8 @@ from experiments.vocabulary import REAL_COHORTS
 from stimuli.models import Transform
 
 REFRESH_S = 60
+# A large crowd is slow to summarise and barely moves, so it waits a second longer for this many people.
+PEOPLE_PER_SECOND = 100
 # Fewer would be no crowd, and could give one person's answer away.
 SMALLEST_CROWD = 5
 
@@ -31,10 +33,10 @@ def _read_summary(protocol_id: str, _period: int) -> Mapping[str, float]:
 
 
 def refresh_crowds() -> None:
-    """Summarise again each study whose answers have changed, at most once a minute."""
+    """Summarise again each study whose answers have changed, about once a minute."""
     for study in Study.objects.exclude(protocol=None):
         summary = CrowdSummary.objects.filter(protocol=study.protocol_id).first()
-        if not summary or summary.is_stale or _has_news(study, summary):
+        if not summary or _is_due(study, summary):
             refresh_crowd(study)
 
 
@@ -60,6 +62,8 @@ def refresh_crowd(study: Study) -> None:
     )
 
 
-def _has_news(study: Study, summary: CrowdSummary) -> bool:
-    is_due = timezone.now() - summary.refreshed_at > timedelta(seconds=REFRESH_S)
-    return is_due and study.participants.filter(last_seen_at__gte=summary.refreshed_at).exists()
+def _is_due(study: Study, summary: CrowdSummary) -> bool:
+    wait_s = study.participants.count() // PEOPLE_PER_SECOND + (0 if summary.is_stale else REFRESH_S)
+    if timezone.now() - summary.refreshed_at < timedelta(seconds=wait_s):
+        return False
+    return summary.is_stale or study.participants.filter(last_seen_at__gte=summary.refreshed_at).exists()

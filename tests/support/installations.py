@@ -33,9 +33,10 @@ class Installation:
         return result.stdout
 
     def evaluate(self, expression):
-        """The JSON value of an expression over the models, `make_study` and `request_export`."""
+        """The JSON value of an expression over the models, `make_study`, `Person` and `request_export`."""
         script = (
             "import json; from tests.support.studies import *; from analysis.exports import request_export;"
+            "from tests.support.people import Person;"
             "from stimuli.commands import prepare_data; prepare_data();"
             f"print(json.dumps({expression}, default=str))"
         )

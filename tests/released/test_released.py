@@ -1,0 +1,78 @@
+"""What each release stored must open whole in every later one. Add a folder for each release; change none.
+
+The clips are drawn samples. Every participant is simulated, or scripted: one stopped midway, one withdrew.
+"""
+
+import csv
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+import yaml
+
+from tests.support.installations import Installation
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/data.zip"))
+TABLES = ("trials", "participants", "answers", "stimuli", "predictions")
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+def unpack(archive, folder):
+    with ZipFile(archive) as zipped:
+        zipped.extractall(folder)
+    return folder
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def assert_holds(now, then):
+    """Everything that was there still is, though a later release may add more."""
+    if isinstance(then, dict):
+        for name, value in then.items():
+            assert_holds(now[name], value)
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == then
+
+
+@pytest.mark.parametrize("stored_as", ["data.zip", "backup.zip"])
+def test_an_installation_opens_whole(release, stored_as, tmp_path):
+    installation = Installation(tmp_path / "data")
+    if stored_as == "data.zip":
+        unpack(release / stored_as, installation.folder)
+    else:
+        installation.run("restore", release / stored_as)
+
+    installation.run("export_data", "single", "--out", now := tmp_path / "now")
+    then = unpack(release / "export.zip", tmp_path / "then")
+    for table in TABLES:
+        assert_holds(read_rows(now / f"{table}.csv"), read_rows(then / f"{table}.csv"))
+    installation.run("export_stimuli", "samples", "--out", videos := tmp_path / "videos")
+    assert len(list(videos.glob("*.mp4"))) == 20
+
+    resumed = "Person(Study.named('single'), 'scripted-midway')"
+    installation.env["DETECTFAKES_URL"] = "http://testserver"
+    kinds = installation.evaluate(f"[step['kind'] for step in {resumed}.walk()]")
+    assert kinds == ["update", "single", "update", "single", "update"]
+
+
+def test_a_study_file_and_an_export_open_whole(release, tmp_path):
+    installation = Installation(unpack(release / "data.zip", tmp_path / "data"))
+    installation.run("load_study", release / "study.yaml", "--slug", "again", "--open")
+    then = yaml.safe_load((release / "study.yaml").read_text()) | {"slug": "again"}
+    del then["format"]
+    assert_holds(yaml.safe_load(installation.run("dump_study", "again")), then)
+
+    export = unpack(release / "export.zip", tmp_path / "export")
+    result = installation.run("regress", export, "accuracy ~ is_fake", "--simulated", "--all-rows", "--json")
+    assert json.loads(result)["n"] == len(read_rows(export / "trials.csv"))
