@@ -40,7 +40,7 @@ def job_task(name: str) -> Callable[[Callable[..., None]], Task]:
 
     def declare(work: Callable[..., None]) -> Task:
         def run_job(job_id: int) -> None:
-            _run(job_id, work)
+            _run(job_id, name, work)
 
         return shared_task(name=name)(run_job)
 
@@ -99,8 +99,8 @@ def _see_through(job: Job) -> Job:
         connection.close()
 
 
-def _run(job_id: int, work: Callable[..., None]) -> None:
-    if not (job := _claim(job_id)):
+def _run(job_id: int, name: str, work: Callable[..., None]) -> None:
+    if not (job := _claim(job_id, name)):
         return
     # Matching the attempt keeps a worker that lost its lease from overwriting its successor.
     mine = Job.objects.filter(pk=job_id, attempts=job.attempts)
@@ -118,9 +118,10 @@ def _run(job_id: int, work: Callable[..., None]) -> None:
         mine.update(status=Job.Status.DONE)
 
 
-def _claim(job_id: int) -> Job | None:
+def _claim(job_id: int, name: str) -> Job | None:
     abandoned = Q(status=Job.Status.RUNNING, lease_until__lt=timezone.now())
-    free = Job.objects.filter(Q(status=Job.Status.WAITING) | abandoned, pk=job_id)
+    # After a restore, an old message's id may belong to another task's job.
+    free = Job.objects.filter(Q(status=Job.Status.WAITING) | abandoned, pk=job_id, task=name)
     with transaction.atomic():
         free.filter(attempts__gte=MAX_ATTEMPTS).update(
             status=Job.Status.FAILED, error=f"It stopped its worker {MAX_ATTEMPTS} times, and was given up."

@@ -61,3 +61,8 @@ def test_a_long_queue_is_sent_again_only_once_nothing_is_running(settings):
     resend_stalled()
     resend_stalled()
     assert len(list(settings.QUEUE_DIR.glob("*.msg"))) == before + 1
+
+
+def test_a_message_never_runs_another_tasks_job():
+    note(Job.objects.create(task="tests.other", arguments={"value": "a"}).pk)
+    assert (calls, Job.objects.get().status) == ([], "waiting")
