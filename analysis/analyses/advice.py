@@ -14,7 +14,7 @@ from analysis.figures.gains import draw_gains
 from analysis.statistics.conditions import Treatment, as_shares, compare_levels, estimate_mean, estimate_means
 from analysis.statistics.regressions import estimate_treatments, split_by_label
 from analysis.wording import say_estimate, say_share
-from experiments.protocol.scoring import score_accuracy
+from stimuli.scoring import score_accuracy
 
 MODEL_STATES = {1: "right", 0: "undecided", -1: "wrong"}
 CAPTION = (

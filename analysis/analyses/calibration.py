@@ -9,7 +9,7 @@ from analysis.analyses.evidence import Evidence
 from analysis.analyses.outputs import Chart, Outputs, Table, stack
 from analysis.figures.curves import draw_calibration
 from analysis.statistics.forecasts import bin_forecasts, measure_calibration_error, score_forecasts
-from experiments.protocol.scoring import score_accuracy
+from stimuli.scoring import score_accuracy
 
 JUDGES = {"model": "model_percent", "people": "fake_percent", "people, updated": "updated_fake_percent"}
 CAPTION = (

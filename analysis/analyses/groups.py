@@ -11,7 +11,7 @@ from analysis.analyses.stimuli import (
     estimate_each_stimulus,
     keep_well_sampled,
 )
-from experiments.protocol.scoring import GROUPED
+from stimuli.scoring import GROUPED
 
 
 def analyse(evidence: Evidence) -> Outputs:

@@ -15,7 +15,7 @@ from analysis.regression.least_squares import NotEstimable
 from analysis.statistics.conditions import Treatment
 from analysis.statistics.regressions import estimate_treatments, split_by_label
 from analysis.wording import say_effects, say_list
-from experiments.protocol.scoring import FAILED_CHECK
+from stimuli.scoring import FAILED_CHECK
 
 MODEL_CAPTION = (
     " The model is scored once on each rendition by itself, with no fixed effects. Its first SE is ordinary, "

@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.dataset.reading import Dataset
 from analysis.dataset.scores import score_correct
-from experiments.protocol.scoring import score_accuracy
+from stimuli.scoring import score_accuracy, score_pair
 
 UNNAMED_MODEL = "the model shown"
 RENDITION = ["stimulus", "transform"]
@@ -33,7 +33,8 @@ def add_model(rows: pd.DataFrame, predictions: pd.DataFrame, model: str, as_show
     known = predictions[predictions["model"] == model].groupby(RENDITION)["fake_probability"].mean() * 100
     percent = _look_up(known, rows, "stimulus")
     is_pair = rows["is_pair"] == 1
-    on_pairs = (np.sign(percent - _look_up(known, rows, "original")) + 1) / 2 if is_pair.any() else np.nan
+    on_real = _look_up(known, rows, "original") if is_pair.any() else pd.Series(np.nan, rows.index)
+    on_pairs = score_pair(percent, on_real).where(percent.notna() & on_real.notna())
     if as_shown:
         percent = rows["model_fake_percent"].where(_name_shown(rows) == model).fillna(percent)
     accuracy = score_accuracy(percent, rows["is_fake"]).mask(is_pair, on_pairs)

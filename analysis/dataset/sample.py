@@ -10,7 +10,7 @@ from analysis.dataset.scores import SET_ASIDE, find_skips
 from analysis.regression.where import select_rows
 from analysis.wording import say_count, say_size
 from detectfakes.errors import InputError
-from experiments.protocol.scoring import FAILED_CHECK, find_omissions
+from stimuli.scoring import FAILED_CHECK, find_omissions
 
 UNNAMED = "trials with no participant or stimulus"
 SIMULATED = "simulated participants"

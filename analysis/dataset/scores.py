@@ -8,7 +8,7 @@ from pandas.api.types import is_numeric_dtype
 
 from detectfakes.errors import InputError
 from detectfakes.tables import ColumnsMissing, require_columns
-from experiments.protocol.scoring import favours_truth, score_accuracy
+from stimuli.scoring import favours_truth, score_accuracy
 
 DEFAULTS = {"transform": "none", "role": "trial", "group": None, "cohort": "all"}
 OPTIONAL_NUMBERS = (

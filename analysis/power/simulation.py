@@ -14,13 +14,13 @@ from experiments.assignment.plans import draw_plan
 from experiments.protocol.ask import Keyed
 from experiments.protocol.design import Design
 from experiments.protocol.route import Round, Route, Stop, lay_route
-from experiments.protocol.scoring import is_correct
 from experiments.protocol.steps import Questionnaire
 from experiments.runs.trials import Showing, resolve_trial
 from experiments.runs.turns import Turn
 from experiments.simulation.bots import ATTENTION_CHANCE, Bot
 from experiments.simulation.effects import Effect
 from experiments.vocabulary import Cohort
+from stimuli.scoring import is_correct
 
 
 def simulate_trials(

@@ -18,8 +18,8 @@ from experiments.drafts.lifecycle import prepare_rehearsal
 from experiments.drafts.protocols import load_design
 from experiments.models import Study
 from experiments.protocol.design import Design
-from experiments.protocol.scoring import FAILED_CHECK, find_omissions
 from experiments.protocol.steps import PlannedAnalysis
+from stimuli.scoring import FAILED_CHECK, find_omissions
 
 DOCUMENT = "preregistration.html"
 TRIED_ON = 200

@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 from analysis.regression.least_squares import NotEstimable
 from analysis.regression.mixed.estimator import MixedFit, fit_mixed
 from analysis.statistics.conditions import Cells, Estimate, number_cells
-from stimuli.predictions import performance
+from stimuli import scoring
 
 # With the truth coded as ±½, a cell's slope is its d′ and its intercept is minus its criterion.
 SINGLE_MODEL = "says_fake ~ 0 + C(cell) + C(cell):signal + (1 + signal | participant) + (1 | stimulus)"
@@ -81,7 +81,7 @@ def measure_auc(scores: np.ndarray, is_fake: np.ndarray) -> float:
     """Of the stimuli that have a score. Rounding keeps a tie between two means a tie."""
     is_scored = ~np.isnan(scores)
     scored = list(zip(scores[is_scored].round(9).tolist(), is_fake[is_scored].tolist(), strict=True))
-    area = performance.measure_auc(scored)
+    area = scoring.measure_auc(scored)
     return np.nan if area is None else area
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.statistics.crowds import bound_share
-from experiments.protocol.scoring import favours_truth
+from stimuli.scoring import favours_truth
 
 BLEND_WEIGHTS = np.linspace(0, 1, 21)
 CROWD_SIZES = (1, 3, 5, 9, 15, 25, 51, 101)

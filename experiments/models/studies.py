@@ -190,6 +190,13 @@ class Study(Owned):
         since = timezone.now() - timedelta(minutes=self.idle_minutes)
         return Q(status=Status.ACTIVE, last_seen_at__gte=since) & ~Q(recruiter_status__in=GIVEN_UP)
 
+    def match_left_out(self) -> Q:
+        """Selects participants who are not in the primary sample."""
+        is_excluded = ~Q(exclusion="") | Q(id_status=IdStatus.UNKNOWN)
+        if self.primary_sample == self.PrimarySample.PASSED_CHECK:
+            return is_excluded | Q(passed_check=False)
+        return is_excluded
+
     def count_places(self) -> int:
         """Those who are at work, or finished a session. Who comes back for the next one is a result."""
         goes_on = Q(has_ended=False, resumes_at__isnull=False)

@@ -1,4 +1,4 @@
-"""How people as a whole answered each stimulus, for feedback and the final score."""
+"""How the primary sample answered each stimulus, for feedback and the final score."""
 
 import time
 from collections.abc import Mapping
@@ -43,12 +43,9 @@ def refresh_crowds() -> None:
 def refresh_crowd(study: Study) -> None:
     started = timezone.now()
     CrowdSummary.objects.filter(protocol=study.protocol_id).update(is_stale=False)
+    people = study.participants.filter(cohort__in=REAL_COHORTS).exclude(study.match_left_out())
     answers = Answer.objects.filter(
-        participant__study=study,
-        participant__cohort__in=REAL_COHORTS,
-        kind__in=FIRST_VERDICTS,
-        transform=NONE,
-        skipped=False,
+        participant__in=people, kind__in=FIRST_VERDICTS, transform=NONE, skipped=False
     )
     vote = Coalesce(
         "fake_percent", Case(When(correct=True, then=100), default=0), output_field=IntegerField()

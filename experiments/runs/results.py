@@ -7,14 +7,14 @@ from experiments.markup import render_markdown
 from experiments.models import Answer, Study
 from experiments.models.answers import FIRST_VERDICTS, VERDICTS
 from experiments.phrases import gettext as _
-from experiments.protocol import scoring
-from experiments.protocol.scoring import is_correct
 from experiments.protocol.steps import Break
 from experiments.recruiters import find_recruiter
 from experiments.runs.crowd import read_crowd
 from experiments.runs.next_steps import write_next_step
 from experiments.runs.run import Run
 from experiments.vocabulary import Cohort, IdStatus, Status
+from stimuli import scoring
+from stimuli.scoring import is_correct
 
 # First verdicts, without the check, practice and skips: what scores and bonuses rest on.
 SCORED = {"kind__in": FIRST_VERDICTS, **scoring.SCORED}

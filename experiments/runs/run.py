@@ -14,13 +14,13 @@ from experiments.models.answers import NewAnswer
 from experiments.protocol.ask import Keyed
 from experiments.protocol.design import Design
 from experiments.protocol.route import Offer, Stop, lay_route
-from experiments.protocol.scoring import is_correct
 from experiments.protocol.steps import Break
 from experiments.runs.crowd import read_crowd
 from experiments.runs.trials import Showing, resolve_trial
 from experiments.runs.turns import KEEP_GOING, Responses, Turn
 from experiments.vocabulary import REAL_COHORTS, Cohort, Status
 from stimuli.models import Role
+from stimuli.scoring import is_correct
 
 # The participant's fields that `Run.take`, and `Run.assign`, may change.
 PROGRESS_FIELDS = (

@@ -22,7 +22,7 @@ from analysis.models import Export
 from detectfakes.jobs import wait_for
 from detectfakes.tables import parse_table
 from experiments.models import Answer, Participant
-from experiments.protocol.scoring import is_correct
+from stimuli.scoring import is_correct
 from tests.analysis.helpers import run, run_regress
 from tests.support.people import Person, choose_answer
 from tests.support.studies import add_model, make_set, make_study

@@ -25,7 +25,11 @@ from experiments.drafts.lifecycle import open_study
 from experiments.drafts.presets import PRESETS
 from experiments.drafts.protocols import load_design
 from experiments.fieldwork.monitoring.overview import survey
+from experiments.models import CrowdSummary
 from experiments.protocol.steps import PlannedAnalysis
+from experiments.runs.crowd import refresh_crowd
+from stimuli.models import Prediction
+from stimuli.scoring import FAILED_CHECK
 from tests.analysis.helpers import analyse, make_trials, pick, run, run_regress
 from tests.experiments.test_any_design import draw_design, make_sets
 from tests.support.studies import add_model, make_design, make_set, make_set_for, make_study
@@ -331,3 +335,32 @@ def test_the_live_page_and_the_report_count_the_same_trials_and_crowds(db):
         [people.total, people.right / people.total]
     )
     assert list(tables["crowd"].iloc[0][["videos", "crowd_correct"]]) == [crowd.total, crowd.right]
+
+
+def test_the_live_page_and_the_report_score_a_model_on_pairs_alike(db):
+    stimulus_set = make_set(pairs=4, check=False)
+    predictions = Prediction.objects.filter(model__set=stimulus_set)
+    # It calls nothing fake, yet always ranks the fake higher.
+    predictions.update(fake_probability=0.1)
+    predictions.filter(stimulus__is_fake=True).update(fake_probability=0.4)
+    study = make_design(
+        "steps: [{name: test, kind: block, count: 4, layout: pair, model: detector}]", stimulus_set
+    )
+    run("simulate", study.slug, "--participants", 6)
+    [(_, _, model)] = survey(study, ["simulated"]).accuracy.values()
+    assert (model.right, model.total) == (4, 4)
+    assert analyse(study.slug)[0]["crowd"]["share_model_correct"].tolist() == [1]
+
+
+def test_the_crowd_that_people_are_shown_is_the_reports(db):
+    stimulus_set = make_set(pairs=0, reals=1, fakes=1)
+    study = make_study(stimulus_set=stimulus_set, trials=2, options={"transforms": {"none": 1}})
+    run("simulate", study.slug, "--participants", 30)
+    study.participants.update(cohort="recruited")
+    study.participants.filter(number=1).update(exclusion="A robot")
+    refresh_crowd(study)
+    shown = CrowdSummary.objects.get().fake_percents["single"]
+    sample = draw_sample(read_source(study.slug), Choices())
+    assert {FAILED_CHECK, "people who were excluded: A robot"} <= set(sample.count_left_out()["reason"])
+    for name, mean in sample.select().groupby("stimulus")["fake_percent"].mean().items():
+        assert shown[name] == approx(mean, abs=0.005)

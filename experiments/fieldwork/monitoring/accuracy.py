@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from experiments.fieldwork.monitoring.trials import Cell
 from experiments.protocol.design import Design
-from experiments.protocol.scoring import favours_truth, find_omissions, is_correct
 from experiments.runs.crowd import SMALLEST_CROWD
+from stimuli.scoring import favours_truth, find_omissions, is_correct, score_accuracy, score_pair
 
 
 class Score(NamedTuple):
@@ -58,13 +58,22 @@ def _is_crowd_right(design: Design, cell: Cell) -> bool:
 
 
 def _score_model(design: Design, cells: Sequence[Cell], name: str) -> Score:
-    shown = ((design.clips[cell.stimulus], cell.transform) for cell in cells)
-    verdicts = (
-        is_correct(100 * probability, clip.is_fake)
-        for clip, transform in shown
-        if (probability := clip.predictions.get(name, {}).get(transform)) is not None
-    )
+    scores = (_find_accuracy(design, cell, name) for cell in cells)
+    verdicts = (favours_truth(accuracy) for accuracy in scores if accuracy is not None)
     return _count(f"{name} ({'simulated model' if name in design.simulated_models else 'model'})", verdicts)
+
+
+def _find_accuracy(design: Design, cell: Cell, model: str) -> float | None:
+    """None without a prediction, or for a fake whose partner in a pair differs from person to person."""
+    clip = design.clips[cell.stimulus]
+    if (own := clip.predictions.get(model, {}).get(cell.transform)) is None:
+        return None
+    if cell.mean_fake_percent is not None:
+        return score_accuracy(100 * own, clip.is_fake)
+    if any(block.partner != "original" for block in design.met_blocks if block.name == cell.block):
+        return None
+    other = design.clips[clip.original].predictions.get(model, {}).get(cell.transform)
+    return None if other is None else score_pair(own, other)
 
 
 def _count(judge: str, verdicts: Iterable[bool]) -> Score:

@@ -4,14 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from experiments.drafts.protocols import load_design
 from experiments.fieldwork.monitoring import accuracy, coverage, people, quality, trials
 from experiments.fieldwork.sessions import read_progress
 from experiments.fieldwork.signs import Signs, read_signs
 from experiments.models import Study
-from experiments.vocabulary import IdStatus
 
 
 @dataclass(frozen=True)
@@ -42,9 +39,7 @@ def survey(study: Study, cohorts: Sequence[str]) -> Overview | None:
     batches, statuses = people.read_people(study, everyone, progress), Counter[str]()
     for batch in batches:
         statuses[batch.status] += batch.size
-    is_left_out = ~Q(exclusion="") | Q(id_status=IdStatus.UNKNOWN)
-    if design.primary_sample == Study.PrimarySample.PASSED_CHECK:
-        is_left_out |= Q(passed_check=False)
+    is_left_out = study.match_left_out()
     counted = trials.read_cells(everyone.exclude(is_left_out))
     cells, conduct = counted + trials.read_cells(everyone.filter(is_left_out)), trials.read_conduct(everyone)
     unjudged = {block.name for block in design.met_blocks} - {

@@ -1,8 +1,12 @@
-"""What counts as right, and which trials count: for feedback, scores, bonuses, the live page and the report.
+"""What counts as right, and which trials count.
 
-Each function is plain arithmetic, so it takes one value or a whole column of a table alike.
+Feedback, scores, bonuses, the live page, a model's page and the report all take these from here. All but
+`measure_auc` are plain arithmetic, so they take one value or a whole column of a table alike.
 """
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 # A mean that is one half but for rounding is still a tie.
@@ -22,6 +26,11 @@ def score_accuracy(fake_percent: Any, is_fake: Any) -> Any:
     return (is_fake * fake_percent + (1 - is_fake) * (100 - fake_percent)) / 100
 
 
+def score_pair(on_fake: Any, on_real: Any) -> Any:
+    """A model's accuracy on a pair, from its two predictions: 1 if the fake's is higher, half for a tie."""
+    return (on_fake > on_real) + (on_fake == on_real) / 2
+
+
 def favours_truth(accuracy: Any) -> Any:
     """Above one half, so that 50, "don't know" and a tied crowd are never correct.
 
@@ -33,6 +42,15 @@ def favours_truth(accuracy: Any) -> Any:
 
 def is_correct(fake_percent: Any, is_fake: Any) -> Any:
     return favours_truth(score_accuracy(fake_percent, is_fake))
+
+
+def measure_auc(predictions: Sequence[tuple[float, bool]]) -> float | None:
+    """The share of pairs of a fake and a real clip that are in the right order. A tie counts half."""
+    reals = sorted(probability for probability, is_fake in predictions if not is_fake)
+    fakes = [probability for probability, is_fake in predictions if is_fake]
+    if not reals or not fakes:
+        return None
+    return fmean(bisect_left(reals, fake) + bisect_right(reals, fake) for fake in fakes) / (2 * len(reals))
 
 
 def find_omissions(role: Any, is_unanswered: Any, is_grouped: Any, has_failed_check: Any) -> dict[str, Any]:
