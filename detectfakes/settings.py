@@ -171,8 +171,9 @@ CACHES = {
 
 # The admin
 
-# Named, since the checklist that calls it lies below the app that reads formulas.
+# Named, since the checklist and opening, which call them, lie below the app that reads formulas.
 FORMULA_PARSER = "analysis.regression.formula.parse_formula"
+PLAN_TRIER = "analysis.launch.try_plans"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}

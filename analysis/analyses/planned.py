@@ -10,11 +10,11 @@ from analysis.dataset.reading import Dataset
 from analysis.dataset.sample import Choices, draw_sample
 from analysis.regression.coding import INTERCEPT
 from analysis.regression.estimator import Fit
-from analysis.regression.fitting import fit_formula
 from analysis.regression.inference import judge_equivalence
 from analysis.regression.mixed.estimator import MixedFit
 from analysis.regression.printing import describe_errors
 from analysis.statistics.conditions import name_interval
+from analysis.statistics.plans import fit_plan, list_plans, select_planned
 from analysis.statistics.points import express_in_points
 from analysis.wording import (
     capitalise,
@@ -39,10 +39,6 @@ POINTS_CAPTION = (
 MOST_TERMS_SAID = 6
 
 
-def list_plans(dataset: Dataset) -> list[PlannedAnalysis]:
-    return [PlannedAnalysis(**each) for each in dataset.study.get("planned_analyses", ())]
-
-
 def analyse(evidence: Evidence) -> Outputs:
     dataset, has_simulated = evidence.dataset, "simulated" in evidence.trials
     if not (plans := list_plans(dataset)):
@@ -61,14 +57,14 @@ def run_plan(dataset: Dataset, plan: PlannedAnalysis, with_simulated: bool = Fal
     """A plan that cannot be fitted is reported as such, never replaced with another."""
     title = f"Hypothesis: {plan.title}" if plan.title else capitalise(say_name(plan.name))
     try:
-        sample = draw_sample(dataset, Choices(simulated=with_simulated, where=plan.where))
+        planned = select_planned(dataset, plan, with_simulated)
     except InputError as error:
         yield Absent(title, str(error))
         return
-    for suffix, rows in _set_simulated_apart(dataset.add_facts(sample.select())).items():
+    for suffix, rows in _set_simulated_apart(planned).items():
         try:
             name = f"planned_{plan.name}{'_simulated' if suffix else ''}"
-            yield from _report(plan, _fit(plan, rows), title + suffix, name)
+            yield from _report(plan, fit_plan(plan, rows), title + suffix, name)
         except InputError as error:
             yield Absent(title + suffix, f"{plan.formula} could not be fitted. {error}")
 
@@ -78,11 +74,6 @@ def _set_simulated_apart(rows: pd.DataFrame) -> Cohorts:
     if is_simulated.all() or not is_simulated.any():
         return {"": rows}
     return {"": rows[~is_simulated], " (simulated participants)": rows[is_simulated]}
-
-
-def _fit(plan: PlannedAnalysis, rows: pd.DataFrame) -> Fit | MixedFit:
-    clusters = [] if plan.cluster.lower() == "none" else plan.cluster.split(",")
-    return fit_formula(rows, plan.formula, plan.family, clusters if plan.cluster else None)
 
 
 def _report(plan: PlannedAnalysis, fit: Fit | MixedFit, title: str, name: str) -> Outputs:

@@ -6,9 +6,10 @@ The database joins each column into one text. A value that repeats is then decod
 import json
 import string
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC
 from itertools import count
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,11 +50,13 @@ def _join(model: type[Model], name: str) -> str:
     return f"GROUP_CONCAT({column})" if is_number else f"GROUP_CONCAT({column}, '{separator}')"
 
 
-def join_columns(rows: Sequence[Model], names: Sequence[str]) -> dict[str, str]:
+def join_columns(
+    model: type[Model], rows: Sequence[Mapping[str, Any]], names: Sequence[str]
+) -> dict[str, str]:
     """What `fetch_columns` would give for rows that were never saved."""
 
     def join(name: str) -> str:
-        field, values = rows[0]._meta.get_field(name), [getattr(row, name) for row in rows]
+        field, values = model._meta.get_field(name), [row[name] for row in rows]
         if isinstance(field, NUMBER_FIELDS):
             return ",".join(str(NULL if value is None else int(value)) for value in values)
         if isinstance(field, DateTimeField):

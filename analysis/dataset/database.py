@@ -39,6 +39,8 @@ DOCUMENTS = {
 }
 CORE_FIELDS = (*ANSWER_NUMBERS, *ANSWER_TEXTS, *DOCUMENTS)
 ANSWER_FIELDS = (*CORE_FIELDS, "answered_at", "playback")
+SIGN_COLUMNS = [*(f"sign_{name}" for name in Signs._fields), "is_flagged"]
+PREDICTION_COLUMNS = ["model", "model_is_simulated", "stimulus", "transform", "fake_probability"]
 SETTING_KEYS = ("within", "order", "inner_order")
 
 
@@ -72,15 +74,14 @@ def read_records(slug: str, with_personal_data: bool, with_measurements: bool = 
         table["revision"] = table["protocol_id"].map(revisions)
         previews = study.participants.filter(id_status=IdStatus.PREVIEW).count()
         answers = _read_answers(table, ANSWER_FIELDS if with_measurements else CORE_FIELDS)
-        signs = tabulate_signs(people if with_measurements else people.none())
-        tables = (table, answers, read_predictions(study, design), signs)
+        signs = _tabulate_signs(people if with_measurements else people.none())
+        tables = (table, answers, _read_predictions(study, design), signs)
         return Records(study, protocol, design, *tables, previews)
 
 
-def tabulate_signs(people: QuerySet[Participant]) -> pd.DataFrame:
+def _tabulate_signs(people: QuerySet[Participant]) -> pd.DataFrame:
     rows = {pk: (*signs, signs.is_flagged) for pk, signs in read_signs(people).items()}
-    columns = [*(f"sign_{name}" for name in Signs._fields), "is_flagged"]
-    return pd.DataFrame(list(rows.values()), list(rows), columns, "boolean")
+    return pd.DataFrame(list(rows.values()), list(rows), SIGN_COLUMNS, "boolean")
 
 
 def _find_protocol(study: Study, people: QuerySet[Participant]) -> Protocol:
@@ -108,15 +109,13 @@ def _read_people(people: QuerySet[Participant], fields: Sequence[str]) -> pd.Dat
     return table.assign(arms=[arms[text] for text in table["arms"].tolist()], **read_times)
 
 
-def read_predictions(study: Study, design: Design) -> pd.DataFrame:
+def _read_predictions(study: Study, design: Design) -> pd.DataFrame:
     """Every model of the sets. The study's own are held, and others can be added for comparison."""
     others = {clip.set for clip in design.clips.values()}
     rows = Prediction.objects.filter(Q(model__set=study.set_id) | Q(model__set__name__in=others))
     fields = ("model__name", "model__is_simulated", "stimulus__name", "transform", "fake_probability")
     table = _read(rows, *fields, "model__set__name")
-    table.columns = pd.Index(
-        ["model", "model_is_simulated", "stimulus", "transform", "fake_probability", "set"]
-    )
+    table.columns = pd.Index([*PREDICTION_COLUMNS, "set"])
     sets = table.pop("set").astype("str")
     return table.assign(
         stimulus=(sets + "/").where(sets != study.set.name, "") + table["stimulus"].astype("str")

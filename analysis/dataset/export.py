@@ -45,12 +45,8 @@ class Exported(NamedTuple):
 
 
 def export_study(slug: str, with_personal_data: bool = False, as_psych_ds: bool = False) -> Exported:
-    return export_records(read_records(slug, with_personal_data), with_personal_data, as_psych_ds)
-
-
-def export_records(records: Records, with_personal_data: bool = False, as_psych_ds: bool = False) -> Exported:
     """The files, and the tables' row counts, by their paths."""
-    tables, about = _tabulate(records, with_personal_data)
+    tables, about = _tabulate(read_records(slug, with_personal_data), with_personal_data)
     names = [*tables, STUDY_FILE, SCRIPT_FILE]
     paths = {name: place_file(name, about["slug"]) if as_psych_ds else name for name in names}
     files = {DESCRIPTION_FILE: _write_json(describe_dataset(tables, about))} if as_psych_ds else {}
@@ -68,7 +64,11 @@ def read_study(slug: str, renames: Renames | None = None, with_measurements: boo
 
     Without the MEASUREMENTS it is quicker still: the browser's figures are absent, and the others empty.
     """
-    tables, about = _tabulate(read_records(slug, False, with_measurements), with_personal_data=False)
+    return read_dataset(read_records(slug, False, with_measurements), renames, with_measurements)
+
+
+def read_dataset(records: Records, renames: Renames | None = None, with_measurements: bool = True) -> Dataset:
+    tables, about = _tabulate(records, with_personal_data=False)
     if not with_measurements:
         tables["trials.csv"] = tables["trials.csv"].drop(columns=list(PLAYBACK_FIGURES))
     notes = {STUDY_FILE: _write_json(about), CODEBOOK_FILE: write_csv(tables[CODEBOOK_FILE])}

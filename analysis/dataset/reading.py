@@ -126,14 +126,6 @@ def _read_notes(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
 
-def read_export(files: Mapping[str, bytes], renames: Renames | None = None) -> Dataset:
-    readers = {
-        table: partial(parse_table, files[f"{table}.csv"], table, as_categories=True)
-        for table in REQUIRED_COLUMNS
-    }
-    return _assemble("", _read_cells(readers, renames or {}), files)
-
-
 def read_tables(
     tables: Mapping[str, pd.DataFrame], notes: Mapping[str, bytes], renames: Renames | None = None
 ) -> Dataset:

@@ -1,45 +1,45 @@
-"""The export that a study would have, from simulated people who are never stored."""
+"""The dataset that a study would have, from a rehearsal."""
 
-from dataclasses import asdict
-from random import Random
-from typing import Any
-
+import numpy as np
 import pandas as pd
 
 from analysis.dataset import database
 from analysis.dataset.columns import join_columns
-from analysis.dataset.export import export_records
-from experiments.drafts.protocols import load_design
-from experiments.models import Answer, Protocol, Study
-from experiments.models.participants import make_token
-from experiments.runs.admission import Visitor
-from experiments.runs.enrolment import begin_run
-from experiments.simulation.bots import Bot
-from experiments.simulation.cohorts import walk
-from experiments.vocabulary import Cohort
+from analysis.dataset.export import read_dataset
+from analysis.dataset.reading import Dataset
+from analysis.rehearsal import Rehearsal
+from experiments.asks import ASKS
+from experiments.drafts.protocols import read_content
+from experiments.models import Answer
+from experiments.protocol.design import read_design
+from experiments.protocol.figures import PLAYBACK_FIGURES
+
+SHARE_WITH_A_SIGN = 0.2
 
 
-def rehearse(study: Study, protocol_id: str, count: int) -> dict[str, bytes]:
-    """No effect is planted. People go by the cohort whose part they play, which a plan may ask for."""
-    design, cohorts = load_design(protocol_id), study.admitted_cohorts or [Cohort.ORGANIC.value]
-    people: list[dict[str, Any]] = []
-    answers: list[Answer] = []
-    for number in range(count):
-        cohort = cohorts[number % len(cohorts)]
-        run = begin_run(study, protocol_id, Visitor(Cohort.SIMULATED, cohort, make_token()))
-        run.participant.pk = number + 1
-        given = walk(run, number // len(cohorts), Bot(Random(f"bot {number}"), []))
-        answers += (Answer(participant_id=number + 1, **asdict(answer)) for answer in given)
-        people.append({name: getattr(run.participant, name) for name in database.PERSON_FIELDS})
-    table = pd.DataFrame(people).assign(cohort=lambda rows: rows["treated_as"], revision=design.revision)
+def read_rehearsal(rehearsal: Rehearsal) -> Dataset:
+    """Simulated people have no browser, so what one measures is drawn at random: a plan may use it."""
+    design, rng = read_design(read_content(rehearsal.protocol), ASKS), np.random.default_rng(0)
+    people = pd.DataFrame([vars(person) for person in rehearsal.people], columns=database.PERSON_FIELDS)
+    answers = database.unpack_answers([join_columns(Answer, rehearsal.answers, database.ANSWER_FIELDS)])
+    figures = {f"playback.{name}": _draw_figure(name, len(answers), rng) for name in PLAYBACK_FIGURES}
+    signs = rng.random((len(people), len(database.SIGN_COLUMNS))) < SHARE_WITH_A_SIGN
     records = database.Records(
-        study,
-        Protocol.objects.get(pk=protocol_id),
+        rehearsal.study,
+        rehearsal.protocol,
         design,
-        table,
-        database.unpack_answers([join_columns(answers, database.ANSWER_FIELDS)]),
-        database.read_predictions(study, design),
-        database.tabulate_signs(study.participants.none()).reindex(table["id"], fill_value=False),
+        people.assign(revision=design.revision),
+        answers.assign(**figures),
+        pd.DataFrame(columns=database.PREDICTION_COLUMNS),
+        pd.DataFrame(signs, people["id"], database.SIGN_COLUMNS, "boolean"),
         previews=0,
     )
-    return export_records(records).files
+    return read_dataset(records)
+
+
+def _draw_figure(name: str, count: int, rng: np.random.Generator) -> np.ndarray:
+    if name == "hidden_ms":
+        return rng.choice([0, 0, 0, 5000], count)
+    if name.endswith(("_ms", "_px")) or name.startswith("frames_"):
+        return rng.lognormal(8 if name.endswith("_ms") else 6, 1, count).astype(int) + 1
+    return rng.integers(2 if name.startswith(("is_", "was_")) else 4, size=count)

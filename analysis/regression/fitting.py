@@ -20,3 +20,10 @@ def fit_formula(
     if parse_formula(formula).random_terms and not clusters:
         return fit_mixed(rows, formula, family, reml)
     return regress(rows, formula, ["participant"] if clusters is None else clusters, family)
+
+
+def read_clusters(text: str | None) -> list[str] | None:
+    """`a,b` is two groupings and `none` is none. Nothing leaves the choice to `fit_formula`."""
+    if not text:
+        return None
+    return [] if text.lower() == "none" else text.split(",")

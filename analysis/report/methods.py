@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.analyses.evidence import Evidence
 from analysis.analyses.outputs import Output, Table
-from analysis.analyses.planned import list_plans
+from analysis.statistics.plans import list_plans
 from analysis.wording import say_count, say_list, say_size
 
 TASKS = {

@@ -9,10 +9,12 @@ from django.template.loader import render_to_string
 from analysis.analyses.outputs import Absent, Finding, Outputs, Table
 from analysis.analyses.planned import run_plan
 from analysis.dataset.database import excludes_failed_check
-from analysis.dataset.reading import Dataset, read_export
-from analysis.dataset.rehearsal import rehearse
+from analysis.dataset.reading import Dataset
+from analysis.dataset.rehearsal import read_rehearsal
 from analysis.power.planning import list_detectable_effects, plan_study
+from analysis.rehearsal import rehearse
 from analysis.report.printer import Printer
+from analysis.statistics.plans import find_faults
 from detectfakes.errors import InputError
 from experiments.drafts.lifecycle import prepare_rehearsal
 from experiments.drafts.protocols import load_design
@@ -22,7 +24,6 @@ from experiments.protocol.steps import PlannedAnalysis
 from stimuli.scoring import FAILED_CHECK, find_omissions
 
 DOCUMENT = "preregistration.html"
-TRIED_ON = 200
 STAMP = "Simulated participants"
 POWER_CAPTION = (
     "The smallest effect, in percentage points, that each comparison finds 80% of the time at p < 0.05, by "
@@ -41,10 +42,16 @@ def write_preregistration(study: Study, participants: int, effect: str = "") -> 
     """For so many people who finish. With an `effect`, it also says how many that one needs."""
     protocol_id = prepare_rehearsal(study)
     design, printer = load_design(protocol_id), Printer(STAMP)
-    dataset = read_export(rehearse(study, protocol_id, TRIED_ON))
-    trials = [(plan, list(run_plan(dataset, plan))) for plan in design.analyses]
-    faults = [
-        f"{plan.name}: {each.reason}" for plan, tried in trials for each in tried if isinstance(each, Absent)
+    dataset = read_rehearsal(rehearse(study, protocol_id))
+    faults = find_faults(dataset)
+    plans = [
+        (
+            plan,
+            _define(plan, dataset),
+            faults.get(plan.name),
+            list(map(printer.print, run_plan(dataset, plan))),
+        )
+        for plan in design.analyses
     ]
     context = {
         "title": study.title,
@@ -53,12 +60,12 @@ def write_preregistration(study: Study, participants: int, effect: str = "") -> 
         "real_people": study.participants.filter(cohort__in=study.admitted_cohorts).count(),
         "participants": participants,
         "omissions": list(_list_omissions(design)),
-        "tried_on": TRIED_ON,
-        "plans": [(plan, _define(plan, dataset), list(map(printer.print, tried))) for plan, tried in trials],
+        "tried_on": len(dataset.participants),
+        "plans": plans,
         "power": list(map(printer.print, _weigh_power(design, participants, effect))),
     }
     page = render_to_string("analysis/preregistration.html", context)
-    return Preregistration({DOCUMENT: page.encode()}, faults)
+    return Preregistration({DOCUMENT: page.encode()}, list(faults.values()))
 
 
 def _list_omissions(design: Design) -> Iterator[str]:

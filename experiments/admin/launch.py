@@ -6,11 +6,18 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from detectfakes.errors import InputError
 from experiments.admin.pages import Confirmation, StudyPage, find_page
 from experiments.admin.recruiting import describe_links
-from experiments.drafts.checklist import Level, run_checklist
+from experiments.drafts.checklist import Finding, Level, run_checklist
 from experiments.drafts.checklist.clips import is_importing, list_confounds
-from experiments.drafts.lifecycle import open_study, stop_admitting
+from experiments.drafts.lifecycle import (
+    has_unfrozen_plan,
+    open_study,
+    prepare_rehearsal,
+    stop_admitting,
+    try_plan,
+)
 from experiments.drafts.pool import find_pool
 from experiments.drafts.protocols import load_structure
 from experiments.models import Study
@@ -91,10 +98,21 @@ class Open(Confirmation):
     def describe(self) -> dict[str, Any]:
         findings = run_checklist(self.study, find_pool(self.study))
         grave = [finding for finding in findings if finding.level != Level.WARNING]
-        return {"findings": grave, "freezes_plan": bool(self.study.analyses) and not self.study.is_frozen}
+        if not has_unfrozen_plan(self.study) or any(finding.level == Level.BLOCKING for finding in grave):
+            return {"findings": grave}
+        tried = prepare_rehearsal(self.study)
+        faults = try_plan(self.study, tried, in_own_process=True)
+        grave += [Finding(Level.MISSING, fault, "design") for fault in faults.values()]
+        return {"findings": grave, "tried": tried, "plan_ran": not faults}
 
     def act(self, form: forms.Form) -> str:
-        open_study(self.study)
+        # The researcher has seen how the plan did, unless the design has changed since the page was drawn.
+        if has_unfrozen_plan(self.study):
+            protocol_id = prepare_rehearsal(self.study)
+            is_unseen = self.request.POST.get("tried") != protocol_id
+            if is_unseen and try_plan(self.study, protocol_id, in_own_process=True):
+                raise InputError("The study has not opened: its planned analyses fail as it now is.")
+        open_study(self.study, tries_plan=False)
         self.report("Opened the study.")
         return find_page(self.study, "launch")
 

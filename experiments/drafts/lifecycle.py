@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from detectfakes.errors import InputError
 from experiments.drafts.completeness import find_gaps
@@ -18,9 +20,33 @@ from stimuli.models import Hold, Prediction, Rendition
 REHEARSALS = (Cohort.PREVIEW, Cohort.SIMULATED)
 
 
+def open_study(study: Study, tries_plan: bool = True) -> None:
+    """Let people in. The first time, this tries the planned analyses and freezes the design."""
+    study.refresh_from_db()
+    tried = ""
+    # Before the lock, which on SQLite would hold up every other study's answers.
+    if tries_plan and has_unfrozen_plan(study):
+        tried = prepare_rehearsal(study)
+        if faults := try_plan(study, tried):
+            way = f'To freeze it as it is, run "set_study_state {study} open --despite-plan" on the draft.'
+            raise InputError(
+                "\n".join([*faults.values(), f"Put the plan right before the study opens. {way}"])
+            )
+    _open(study, tried)
+
+
+def has_unfrozen_plan(study: Study) -> bool:
+    return bool(study.analyses) and not study.is_frozen
+
+
+def try_plan(study: Study, protocol_id: str, in_own_process: bool = False) -> dict[str, str]:
+    """What went wrong with each planned analysis that fails on simulated people, by its name."""
+    return import_string(settings.PLAN_TRIER)(study, protocol_id, in_own_process)
+
+
 @transaction.atomic
-def open_study(study: Study) -> None:
-    """Let people in. The first time, this freezes the design with all that it shows."""
+def _open(study: Study, tried: str) -> None:
+    """The first time, this freezes the design with all that it shows. It must be any that was `tried`."""
     lock_study(study)
     study.refresh_from_db()
     if not study.is_frozen:
@@ -30,6 +56,8 @@ def open_study(study: Study) -> None:
             lock_set(stimulus_set)
         pool = gather_pool(study)
         study.protocol, study.opened_at = _store_complete(study, pool, REHEARSALS), timezone.now()
+        if tried not in ("", study.protocol_id):
+            raise InputError("The design changed while its planned analyses were being tried. Try again.")
         _hold(study, pool)
     study.state = Study.State.OPEN
     study.save(update_fields=["state", "protocol", "opened_at"])

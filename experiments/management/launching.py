@@ -16,11 +16,6 @@ class StudyCommand(ProductCommand):
         self.tell("Checklist:" if findings else "Checklist: nothing to put right.")
         for finding in findings:
             self.tell(f"- {finding.level.capitalize()}: {finding.text}")
-        if pool.design.analyses:
-            self.tell(
-                "To try the planned analyses on simulated people: "
-                f"preregister {study} --participants N --out DIR"
-            )
         return pool
 
     def find_link(self, study: Study) -> str:

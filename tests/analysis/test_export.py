@@ -1,6 +1,8 @@
 import json
+import tempfile
 import threading
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -16,9 +18,10 @@ from analysis.dataset.cells import write_csv
 from analysis.dataset.columns import join_columns
 from analysis.dataset.export import export_study
 from analysis.dataset.parsing import parse_columns
-from analysis.dataset.reading import read_export, read_folder
+from analysis.dataset.reading import read_folder
 from analysis.exports import request_export
 from analysis.models import Export
+from analysis.publishing import publish
 from detectfakes.jobs import wait_for
 from detectfakes.tables import parse_table
 from experiments.models import Answer, Participant
@@ -36,7 +39,9 @@ def study(db):
 
 
 def read(study, **options):
-    return read_export(export_study(study.slug, **options).files)
+    with tempfile.TemporaryDirectory() as folder:
+        publish(export_study(study.slug, **options).files, Path(folder))
+        return read_folder(Path(folder))
 
 
 def test_trials_hold_what_was_shown_and_answered(study):
@@ -83,7 +88,7 @@ def test_answers_are_the_same_in_any_batches_and_whether_or_not_they_were_stored
         "playback.watched_ms": [2**31 - 1, -1, -1],
     }
     monkeypatch.setattr(database, "CHUNK_ROWS", 1)
-    unsaved = join_columns(list(Answer.objects.order_by("-pk")), database.ANSWER_FIELDS)
+    unsaved = join_columns(Answer, Answer.objects.order_by("-pk").values(), database.ANSWER_FIELDS)
     for other in (database.read_records(study.slug, False).answers, database.unpack_answers([unsaved])):
         assert list(map(json.loads, other["given"])) == list(map(json.loads, whole["given"]))
         tables = (each.drop(columns="given") for each in (other, whole))

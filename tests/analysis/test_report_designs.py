@@ -13,10 +13,10 @@ from analysis.analyses.evidence import Evidence
 from analysis.analyses.outputs import Table
 from analysis.analyses.planned import run_plan
 from analysis.dataset.description import describe_design
-from analysis.dataset.reading import read_export
-from analysis.dataset.rehearsal import rehearse
+from analysis.dataset.rehearsal import read_rehearsal
 from analysis.dataset.sample import Choices, draw_sample
 from analysis.figures import style
+from analysis.rehearsal import rehearse
 from analysis.report.building import build_report, run_analyses
 from analysis.sources import read_source
 from analysis.statistics import crowds
@@ -92,7 +92,7 @@ def quick(monkeypatch):
 
 
 def try_out(study, people):
-    dataset = read_export(rehearse(study, study.protocol_id, people))
+    dataset = read_rehearsal(rehearse(study, study.protocol_id, people))
     return dataset, draw_sample(dataset, Choices())
 
 

@@ -47,7 +47,7 @@ def publish(site):
             *steps, block = describe_study(study)["steps"]
             block["screens"].insert(1, {"name": "guess", "ask": [{"name": "others", "kind": "crowd_guess"}]})
             study = save_study({"steps": [*steps, block]}, study)
-        open_study(study)
+        open_study(study, tries_plan=False)
         write_clips(study, **dict(clip))
         study.link = site + study.get_absolute_url()
         return study

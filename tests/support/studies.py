@@ -87,7 +87,7 @@ def make_study(preset="paper-single", stimulus_set=None, slug="study", trials=No
     steps = [write_part(_change(step, dict(options))) for step in load_structure(study).steps]
     study = save_study({"steps": steps, "seed": 1, "admits_organic": True, **values}, study)
     if not is_draft:
-        open_study(study)
+        open_study(study, tries_plan=False)
     return study
 
 

@@ -30,4 +30,4 @@ class Command(ProductCommand):
         publish(files, out)
         self.stdout.write(str(out / DOCUMENT))
         if faults:
-            raise InputError("\n- ".join(["These planned analyses failed on simulated people:", *faults]))
+            raise InputError("\n".join(faults))

@@ -42,7 +42,7 @@ class Command(SampleCommand):
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from analysis.regression.fitting import fit_formula
+        from analysis.regression.fitting import fit_formula, read_clusters
         from analysis.regression.formula import parse_formula
         from analysis.regression.mixed.estimator import MixedFit
         from analysis.regression.printing import describe_errors, write_json, write_text
@@ -51,7 +51,7 @@ class Command(SampleCommand):
             [options["formula"], options["where"], options["cluster"] or "", *options["column"]]
         )
         dataset, sample = self.read_sample(options, request)
-        rows, clusters = sample.select(), _read_clusters(options["cluster"])
+        rows, clusters = sample.select(), read_clusters(options["cluster"])
         if not {*parse_formula(options["formula"]).columns, *(clusters or ())} <= set(rows):
             rows = dataset.add_facts(rows)
         fit = fit_formula(rows, options["formula"], options["family"], clusters, not options["ml"])
@@ -64,9 +64,3 @@ class Command(SampleCommand):
             self.tell(fit.singularity)
         self.tell(describe_errors(fit))
         self.stdout.write(write_json(fit, options["equivalence"]))
-
-
-def _read_clusters(option: str | None) -> list[str] | None:
-    if option is None:
-        return None
-    return [] if option.lower() == "none" else option.split(",")

@@ -6,12 +6,16 @@ from detectfakes.errors import InputError
 from detectfakes.jobs import wait_for
 from experiments.drafts.completeness import find_gaps
 from experiments.drafts.editing import save_study
-from experiments.drafts.lifecycle import delete_study, open_study
+from experiments.drafts.lifecycle import delete_study, open_study, prepare_rehearsal, try_plan
 from experiments.drafts.pool import gather_pool, list_models, request_renditions
 from experiments.drafts.presets import PRESETS, create_study, fit_study
+from experiments.drafts.protocols import load_structure
 from experiments.management.launching import StudyCommand
 from experiments.models import Study
 from stimuli.models import StimulusSet
+
+# With so many trials in each block, every preset's planned analyses can be fitted.
+ENOUGH_TRIALS = 4
 
 
 class Command(StudyCommand):
@@ -44,6 +48,7 @@ class Command(StudyCommand):
         try:
             study = self._complete(study, options["open"], is_fitted=trials is None)
             study = save_study({"admits_organic": options["admit_anyone"]}, study)
+            study = self._fit_plan(study)
             if options["open"]:
                 open_study(study)
         except InputError:
@@ -65,3 +70,15 @@ class Command(StudyCommand):
         if gaps := find_gaps(study, gather_pool(study, once_rendered=True) if pool.waiting else pool):
             raise InputError("\n".join(gaps))
         return study
+
+    def _fit_plan(self, study: Study) -> Study:
+        """Without the preset's analyses that its shortened blocks cannot support."""
+        is_long = all(block.count >= ENOUGH_TRIALS for block in load_structure(study).blocks)
+        if is_long or find_gaps(study, gather_pool(study)):
+            return study
+        faults = try_plan(study, prepare_rehearsal(study))
+        for fault in faults.values():
+            self.tell(f"{fault} It is left out of the plan.")
+        return save_study(
+            {"analyses": [each for each in study.analyses if each["name"] not in faults]}, study
+        )

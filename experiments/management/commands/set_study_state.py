@@ -16,11 +16,16 @@ class Command(StudyCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
         parser.add_argument("state", choices=["open", "paused", "closed"])
+        parser.add_argument(
+            "--despite-plan",
+            action="store_true",
+            help="open it even if a planned analysis fails on simulated people",
+        )
 
     def handle(self, *, slug: str, state: str, **options: Any) -> None:
         study = Study.named(slug)
         if state == Study.State.OPEN:
-            open_study(study)
+            open_study(study, tries_plan=not options["despite_plan"])
             self.print_checklist(study)
         else:
             stop_admitting(study, Study.State(state))
