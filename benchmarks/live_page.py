@@ -31,7 +31,8 @@ def fill_study(trials):
             yield answer
 
     study = make_study(stimulus_set=make_set(pairs=0, reals=25, fakes=25))
-    with patch.object(cohorts, "walk", walk_with_playback):
+    # In this process alone, as only here is the walk replaced.
+    with patch.multiple(cohorts, walk=walk_with_playback, map_in_processes=map):
         list(cohorts.simulate(study, trials // 20, 0, []))
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")  # As autovacuum would have, during a real study.

@@ -66,7 +66,7 @@ class Load:
         reply = await self._post(http, f"/api/studies/{self.slug}/participants/", body)
         token, step = reply["token"], reply["step"]
         while step["kind"] != "done":
-            if "media" in step or not self.hurries:
+            if "position" in step or not self.hurries:
                 await self._wait(chance.uniform(0.25, 0.75) * self.trial_s)
             answer = choose_answer(step, chance.randint(0, 100))
             reply = await self._post(

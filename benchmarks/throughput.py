@@ -97,9 +97,6 @@ def measure_product(options, stack):
         other = make_study(preset, slug=preset)
         Load(port, other.slug, CLIENTS, 2).run()
         results[f"the {preset} preset"] = measure_load(Load(port, other.slug, CLIENTS, SECONDS), pids, False)
-    if options.burst:
-        burst = Load(port, study.slug, options.burst, HUMAN_TRIAL_S + 5, HUMAN_TRIAL_S, hurries=True)
-        results[f"{options.burst} people arriving in a hurry"] = measure_load(burst, pids, False)
     if options.people:
         paced = Load(port, study.slug, options.people, HUMAN_SECONDS, HUMAN_TRIAL_S)
         results[f"{options.people} people at a human pace"] = measure_load(paced, pids)
@@ -118,7 +115,6 @@ def main():
     parser.add_argument("--sqlite", action="store_true", help="run Detect Fakes on SQLite")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--people", type=int, default=0, help=f"also this many, at {HUMAN_TRIAL_S} s a trial")
-    parser.add_argument("--burst", type=int, default=0, help=f"also this many arriving in {HUMAN_TRIAL_S} s")
     parser.add_argument("--stored", type=int, default=0, help="measure again with this many trials stored")
     options = parser.parse_args()
     # With thousands of clients, this process's own pauses would be counted as the server's.

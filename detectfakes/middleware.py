@@ -1,6 +1,7 @@
 """What separates the participants' side of the site from the admin."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, cast
 
 from django.core.handlers.exception import convert_exception_to_response
@@ -16,6 +17,9 @@ COMMON_POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'
 PARTICIPANT_POLICY = f"{COMMON_POLICY}; media-src 'self' blob:; form-action 'self'"
 # Unfold's Alpine.js evaluates its attributes and sets inline styles.
 ADMIN_POLICY = f"{COMMON_POLICY}; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'"
+
+# Nearly every request is for one of a few paths.
+_resolve = lru_cache(maxsize=256)(resolve)
 
 
 def is_too_large(meta: Mapping[str, Any]) -> bool:
@@ -57,6 +61,6 @@ def refuse_strangers_uploads(get_response: Handler) -> Handler:
 
 
 def _call_view(request: HttpRequest) -> HttpResponse:
-    match = request.resolver_match = resolve(request.path_info)
+    match = request.resolver_match = _resolve(request.path_info)
     response = match.func(request, *match.args, **match.kwargs)
     return response.render() if isinstance(response, SimpleTemplateResponse) else response

@@ -9,7 +9,6 @@ from experiments.fieldwork.monitoring.coverage import Coverage
 from experiments.fieldwork.monitoring.overview import Overview, survey
 from experiments.fieldwork.monitoring.quality import FEWEST_TRIALS
 from experiments.models import Participant
-from experiments.protocol.figures import SIGNS
 from experiments.runs.crowd import SMALLEST_CROWD
 from experiments.vocabulary import DOUBTED_IDS, REAL_COHORTS, Cohort, IdStatus
 
@@ -43,8 +42,6 @@ class LivePage(StudyPage):
 
 
 def _prepare_charts(overview: Overview) -> dict[str, Any]:
-    signs = overview.signs.items()
-    automation = {words: [pk for pk, each in signs if getattr(each, name)] for name, words in SIGNS.items()}
     return {
         "most_departures": max((departure.total for departure in overview.departures), default=0),
         "coverage": [(row, _shade(row)) for row in overview.coverage],
@@ -52,8 +49,7 @@ def _prepare_charts(overview: Overview) -> dict[str, Any]:
         "smallest_crowd": SMALLEST_CROWD,
         "fewest_trials": FEWEST_TRIALS,
         "carelessness": _name_people(overview.carelessness.participants),
-        "automation": _name_people(automation),
-        "flagged": sum(each.is_flagged for each in overview.signs.values()),
+        "automation": _name_people(overview.automation.participants),
     }
 
 

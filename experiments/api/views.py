@@ -6,8 +6,7 @@ from typing import Any
 import orjson
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
-from rest_framework.exceptions import NotAuthenticated, ParseError
+from rest_framework.exceptions import NotAuthenticated, NotFound, ParseError
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -25,7 +24,7 @@ from experiments.runs.enrolment import enrol, get_token
 from experiments.runs.leaving import leave
 from experiments.runs.places import retry_place
 from experiments.runs.presenting import present_step
-from experiments.runs.queries import GUEST_PREFIX, read_participant
+from experiments.runs.queries import GUEST_PREFIX, read_participant, read_study
 from experiments.runs.results import make_exit
 from experiments.runs.run import Run
 from experiments.vocabulary import Cohort, Status
@@ -88,7 +87,8 @@ class Participants(ParticipantView):
     throttle_classes = [EnrolmentThrottle]
 
     def post(self, request: Request, slug: str) -> HttpResponse:
-        study = get_object_or_404(Study, slug=slug)
+        if not (study := read_study("slug", slug)):
+            raise NotFound("There is no such study.")
         body = self.read_body()
         try:
             visitor = recognise(study, body["params"], body["key"])

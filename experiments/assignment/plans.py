@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from experiments.assignment.arms import draw_arms
 from experiments.assignment.dealer import Dealer
@@ -25,16 +25,22 @@ class Trial(NamedTuple):
     transform: str
     fake_side: str = ""
     # The level of each factor in the block's `within`.
-    levels: Sequence[str] = ()
+    levels: tuple[str, ...] = ()
     # The real half of a pair, if it is not the fake's original.
     partner: str = ""
+
+
+def read_trial(stored: Sequence[Any]) -> Trial:
+    """From a plan as JSON gives it back, with a list for the levels."""
+    parts: list[Any] = [tuple(part) if isinstance(part, list) else part for part in stored]
+    return Trial(*parts)
 
 
 def draw_plan(design: Design, cohort: str, treated_as: str, number: int, arms: Arms) -> list[Trial]:
     """Every trial that the person may meet, by position."""
     route, random = lay_route(design, treated_as, arms), Random(f"{design.seed} plan {cohort} {number}")
     if arms == draw_arms(design, cohort, treated_as, number):
-        place = number % _size_batch(design)
+        place = number % size_batch(design)
         trials = _find_batch(design, cohort, treated_as, number - place).deal(place)
     else:  # A preview chose its own arms.
         trials = Table(design, random).deal(route)
@@ -118,7 +124,7 @@ def _make_trial(block: Block, slot: Slot, stimulus: str, partner: str, goes_righ
     return Trial(stimulus, slot.condition[0], side if block.is_pair else "", slot.condition[1:], partner)
 
 
-def _size_batch(design: Design) -> int:
+def size_batch(design: Design) -> int:
     return min(BATCH_PER_100_STIMULI * math.ceil(len(design.clips) / 100), LARGEST_BATCH)
 
 

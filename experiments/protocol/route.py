@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from experiments.protocol.changes import vary_block
 from experiments.protocol.design import Design
@@ -35,6 +35,11 @@ class Round:
     @cached_property
     def variants(self) -> dict[tuple[str, ...], Block]:
         return vary_block(self.block)
+
+    @cached_property
+    def showings(self) -> dict[Any, Any]:
+        """The cache of `resolve_trial`. It is kept here so that it is freed with the design."""
+        return {}
 
     @cached_property
     def tells_truth(self) -> bool:

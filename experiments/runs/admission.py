@@ -15,6 +15,7 @@ from experiments.recruiters.base import is_placeholder
 from experiments.runs import previews
 from experiments.runs.next_steps import write_next_step
 from experiments.runs.places import is_full
+from experiments.runs.queries import has_listing, has_run, shuts_out_any
 from experiments.vocabulary import Cohort, IdStatus
 
 MAX_ID_CHARACTERS = 200
@@ -89,9 +90,9 @@ def recognise(study: Study, params: Mapping[str, str], key: str = "") -> Visitor
             raise Refused("bad_preview")
         identity = hash_identity(study, "preview", params[previews.PARAMETER] + key) if key else make_token()
         return Visitor(Cohort.PREVIEW, preview.treated_as, identity, arms=preview.arms, key_hash=key_hash)
-    has_sessions = any(step["kind"] == Break.kind for step in study.steps)
-    shared: dict[str, Any] = {"key_hash": key_hash}
-    shared["is_returning"] = has_sessions and params.get(SESSION_PARAMETER, "1") != "1"
+    is_later_link = params.get(SESSION_PARAMETER, "1") != "1"
+    is_returning = is_later_link and any(step["kind"] == Break.kind for step in study.steps)
+    shared: dict[str, Any] = {"key_hash": key_hash, "is_returning": is_returning}
     recruiter = find_recruiter(study.recruiter, study.id_parameter)
     if not recruiter or (found := recruiter.find_id(params)) is None:
         return Visitor(Cohort.ORGANIC, Cohort.ORGANIC, key_hash or make_token(), **shared)
@@ -110,6 +111,8 @@ def recognise(study: Study, params: Mapping[str, str], key: str = "") -> Visitor
 
 
 def find_earlier_run(study: Study, visitor: Visitor) -> Participant | None:
+    if not has_run(study, visitor.identity):
+        return None
     return Participant.objects.filter(study=study, identity=visitor.identity).first()
 
 
@@ -134,13 +137,13 @@ def _find_obstacle(study: Study, visitor: Visitor) -> str | None:
     if is_recruit and _took_part_before(study, visitor):
         return "took_part"
     # Where Prolific holds the places, whoever it sends has one.
-    if is_full(study) and not (is_recruit and study.listings.exists()):
+    if is_full(study) and not (is_recruit and has_listing(study)):
         return "full"
     return None
 
 
 def _took_part_before(study: Study, visitor: Visitor) -> bool:
-    return any(
+    return shuts_out_any(study) and any(
         earlier.participants.filter(identity=hash_identity(earlier, "id", visitor.recruiter_id)).exists()
         for earlier in study.shuts_out.only("identity_key")
     )

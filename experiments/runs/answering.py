@@ -9,7 +9,7 @@ from django.utils import timezone
 from experiments.models import Answer, Participant
 from experiments.models.answers import NewAnswer
 from experiments.runs.places import give_place
-from experiments.runs.queries import insert_answers, save_progress
+from experiments.runs.queries import save_answer, save_progress
 from experiments.runs.run import ASSIGNMENT_FIELDS, PROGRESS_FIELDS, Run
 from experiments.runs.turns import unpack
 from experiments.vocabulary import Status
@@ -50,14 +50,12 @@ def reload(run: Run) -> Run:
 
 
 def _commit(run: Run, answer: NewAnswer) -> bool:
+    if not run.awaits_assignment:
+        return save_answer(run.participant, answer, PROGRESS_FIELDS)
     with transaction.atomic():
-        # The update comes first: its row lock decides between requests that arrive together.
-        if not save_progress(run.participant, answer.step, PROGRESS_FIELDS):
-            return False
-        insert_answers(run.participant, [answer])
-        if run.awaits_assignment:
+        if is_saved := save_answer(run.participant, answer, PROGRESS_FIELDS):
             _place_after_pledge(run, answer.step)
-    return True
+        return is_saved
 
 
 def _place_after_pledge(run: Run, pledge: int) -> None:

@@ -12,7 +12,7 @@ from experiments.models import Participant, Study
 from experiments.models.participants import make_token
 from experiments.runs.admission import Refused, Visitor, admit, find_earlier_run
 from experiments.runs.places import give_place, retry_place
-from experiments.runs.queries import GUEST_PREFIX
+from experiments.runs.queries import GUEST_PREFIX, insert_participant
 from experiments.runs.run import Run
 from experiments.vocabulary import Cohort, IdStatus
 
@@ -69,5 +69,5 @@ def _start(study: Study, visitor: Visitor) -> Run:
     with transaction.atomic():
         if run.awaits_assignment and not give_place(run):
             raise visitor.refuse(study, "full")
-        run.participant.save()
+        insert_participant(run.participant)
     return run

@@ -1,10 +1,10 @@
 """Enrolment numbers and the quota. A freed place gets a new number, so arms stay in their random blocks."""
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from experiments.models import Participant, Study, Tally
+from experiments.runs.queries import add_to_tally, read_study_of
 from experiments.runs.run import ASSIGNMENT_FIELDS, PROGRESS_FIELDS, Run
 from experiments.vocabulary import REAL_COHORTS, IdStatus, Status
 
@@ -14,10 +14,8 @@ PLACED_BY_RECRUITER = (IdStatus.VERIFIED, IdStatus.UNCHECKED)
 
 def take_numbers(study: Study, cohort: str, count: int = 1) -> range:
     """The cohort's next enrolment numbers. Call it in a transaction."""
-    tally = Tally.objects.filter(study=study)
-    # The update locks the row, so people who arrive together are numbered one after another.
-    tally.update(**{cohort: F(cohort) + count})
-    end = tally.values_list(cohort, flat=True).get()
+    # People who arrive together wait here, and are numbered one after another.
+    end = add_to_tally(study.pk, cohort, count)
     return range(end - count, end)
 
 
@@ -26,11 +24,11 @@ def give_place(run: Run) -> bool:
 
     Call it in the transaction that stores them.
     """
-    person = run.participant
+    person, study = run.participant, read_study_of(run.participant)
     needs_room = person.cohort in REAL_COHORTS and person.id_status not in PLACED_BY_RECRUITER
-    if needs_room and is_full(person.study, for_update=True):
+    if needs_room and is_full(study, for_update=True):
         return False
-    run.assign(take_numbers(person.study, person.cohort)[0])
+    run.assign(take_numbers(study, person.cohort)[0])
     return True
 
 

@@ -40,7 +40,7 @@ def present_step(run: Run) -> dict[str, Any]:
         **shown,
         "asks": asks,
         "upcoming_asks": upcoming_asks,
-        "prefetch": run.get_trial(upcoming).list_urls() if upcoming else [],
+        "prefetch": run.get_trial(upcoming).urls if upcoming else [],
         "may_finish": person.treated_as == Cohort.ORGANIC,
         **rights,
     }
@@ -123,7 +123,7 @@ def _show_trial(run: Run, turn: Turn) -> dict[str, Any]:
     assert trial and screen and stop.position
     block, media, in_view = trial.block, trial.media, run.route.list_positions_in_view(stop)
     shown: dict[str, Any] = {
-        "media": [each._asdict() for each in media],
+        "media": trial.listed_media,
         "position": stop.position,
         "total": in_view[-1],
         "progress": {"number": stop.position - in_view.start + 1, "total": len(in_view)},
@@ -139,7 +139,7 @@ def _show_trial(run: Run, turn: Turn) -> dict[str, Any]:
         "aid": trial.clip.renditions[screen.aid]._asdict() if screen.aid else None,
     }
     if media[0].medium == "video":
-        shown["videos"] = trial.list_urls()
+        shown["videos"] = trial.urls
     if turn.is_later_verdict and not trial.fake_side:
         shown["first_fake_percent"] = run.verdicts[0][2]
     if screen.advises:
@@ -151,8 +151,8 @@ def _show_trial(run: Run, turn: Turn) -> dict[str, Any]:
 
 def _show_headings(turn: Turn, trial: Showing, screen: Screen) -> dict[str, str]:
     """`title` heads the screen. `question` is the same, but an untitled later verdict repeats the first's."""
-    title = _find_question(trial, screen)
     if not turn.is_later_verdict or screen.title:
+        title = _find_question(trial, screen)
         return {"title": title, "question": title}
     first = next(each for each in trial.block.shown_screens if each.verdict)
     return {"title": _("Keep or change your answer?"), "question": _find_question(trial, first)}

@@ -1,93 +1,142 @@
-"""The three queries of an answer, as SQL: having the ORM build them took over half of its CPU time."""
+"""The queries of an arrival and of an answer, as ready SQL."""
 
 from collections.abc import Sequence
 from dataclasses import fields
-from datetime import UTC, datetime
 from functools import cache
 from operator import attrgetter
 from typing import Any
 
-import orjson
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import connection, transaction
 
-from experiments.models import Answer, Participant, Study
+from detectfakes.statements import Reader, exists, list_blanks, list_columns, run, write_json, write_value
+from experiments.models import Answer, Listing, Participant, Study, Tally
 from experiments.models.answers import NewAnswer
 
 GUEST_PREFIX = "guest."
-# Django fetches any of these later, if it is asked for.
-UNREAD = (
-    *("identity", "guest_token", "key_hash", "recruiter_params", "recruiter_status", "exclusion"),
-    *("consented_at", "last_seen_at"),
+STUDIES, PEOPLE, ANSWERS = Study._meta.db_table, Participant._meta.db_table, Answer._meta.db_table
+
+STUDY = Reader(Study, unread=("consent", "debrief", "analyses", "factors", "steps", "payment", "bonuses"))
+PERSON = Reader(
+    Participant,
+    unread=(
+        *("identity", "guest_token", "key_hash", "recruiter_params", "recruiter_status", "exclusion"),
+        *("consented_at", "last_seen_at"),
+    ),
 )
+NEW_PERSON = tuple(field.attname for field in Participant._meta.concrete_fields if not field.primary_key)
+
 DOCUMENTS = ("given", "shown", "playback", "feedback")
-READ = tuple(field.attname for field in Participant._meta.concrete_fields if field.name not in UNREAD)
 PLAIN = tuple(field.name for field in fields(NewAnswer) if field.name not in (*DOCUMENTS, "answered_at"))
-LATEST_PROTOCOL = f"SELECT protocol_id FROM {Study._meta.db_table} study WHERE study.id = study_id"
+NEW_ANSWER = ("participant_id", "answered_at", *PLAIN, *DOCUMENTS)
 # Within SQLite's oldest limit on a statement's values.
 ROWS_AT_ONCE = 50
 
-read_plain, read_documents = attrgetter(*PLAIN), attrgetter(*DOCUMENTS)
+read_plain = attrgetter(*PLAIN)
 
 
-def write_json(value: Any) -> str:
-    return orjson.dumps(value, default=list).decode()
+def read_study(column: str, value: Any) -> Study | None:
+    rows = run(f"SELECT {STUDY.columns} FROM {STUDIES} WHERE {column} = %s", [value]).fetchall()
+    return STUDY.read(rows[0]) if rows else None
+
+
+def read_study_of(person: Participant) -> Study:
+    """The same as `person.study`."""
+    if not Participant.study.is_cached(person) and (study := read_study("id", person.study_id)):
+        person.study = study
+    return person.study
+
+
+def has_run(study: Study, identity: str) -> bool:
+    return exists(f"SELECT 1 FROM {PEOPLE} WHERE study_id = %s AND identity = %s", [study.pk, identity])
+
+
+def has_listing(study: Study) -> bool:
+    return exists(f"SELECT 1 FROM {Listing._meta.db_table} WHERE study_id = %s", [study.pk])
+
+
+def shuts_out_any(study: Study) -> bool:
+    table = Study.shuts_out.through._meta.db_table
+    return exists(f"SELECT 1 FROM {table} WHERE from_study_id = %s", [study.pk])
+
+
+def add_to_tally(study_id: int, cohort: str, count: int) -> int:
+    """Return the cohort's new total. The update locks the row until the transaction ends."""
+    table, column = Tally._meta.db_table, list_columns([cohort])
+    run(f"UPDATE {table} SET {column} = {column} + %s WHERE study_id = %s", [count, study_id])
+    return run(f"SELECT {column} FROM {table} WHERE study_id = %s", [study_id]).fetchall()[0][0]
+
+
+def insert_participant(person: Participant) -> None:
+    values = [write_value(getattr(person, name)) for name in NEW_PERSON]
+    run(_write_insert(PEOPLE, NEW_PERSON), values)
+    person.pk = run(f"SELECT id FROM {PEOPLE} WHERE token = %s", [person.token]).fetchall()[0][0]
+    person._state.adding = False
 
 
 def read_participant(token: str) -> tuple[Participant, str | None] | None:
     """With the hash of their study's newest protocol."""
     column = "guest_token" if token.startswith(GUEST_PREFIX) else "token"
-    statement = (
-        f"SELECT {_join(READ)}, ({LATEST_PROTOCOL}) FROM {Participant._meta.db_table} WHERE {column} = %s"
-    )
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(statement, [token])
-        if not (row := cursor.fetchone()):
-            return None
-    person = Participant.from_db(DEFAULT_DB_ALIAS, READ, row[:-1])
-    person.arms, person.plan, person.memory = map(orjson.loads, (person.arms, person.plan, person.memory))
-    if person.resumes_at and not person.resumes_at.tzinfo:  # As SQLite gives it.
-        person.resumes_at = person.resumes_at.replace(tzinfo=UTC)
-    return person, row[-1]
+    latest_protocol = f"SELECT protocol_id FROM {STUDIES} study WHERE study.id = study_id"
+    statement = f"SELECT {PERSON.columns}, ({latest_protocol}) FROM {PEOPLE} WHERE {column} = %s"
+    rows = run(statement, [token]).fetchall()
+    return (PERSON.read(rows[0][:-1]), rows[0][-1]) if rows else None
 
 
 def save_progress(person: Participant, from_step: int, names: tuple[str, ...]) -> bool:
     """Write the named fields, unless another request has moved or ended the run since it was read."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    values = [_adapt(getattr(person, name), connection) for name in names]
-    conditions = "id = %s AND step = %s AND NOT has_ended"
-    statement = f"UPDATE {Participant._meta.db_table} SET {_join(names, ' = %s')} WHERE {conditions}"
-    with connection.cursor() as cursor:
-        cursor.execute(statement, [*values, person.pk, from_step])
-        return bool(cursor.rowcount)
+    return bool(run(_write_update(names), _list_progress(person, from_step, names)).rowcount)
 
 
-def _adapt(value: Any, connection: Any) -> Any:
-    if isinstance(value, dict | list):
-        return write_json(value)
-    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+def save_answer(person: Participant, answer: NewAnswer, names: tuple[str, ...]) -> bool:
+    """Save the progress and the answer that made it, both or neither."""
+    values = [person.pk, write_value(answer.answered_at), *list_answer(answer)]
+    # The update comes first: its row lock decides between requests that arrive together.
+    if connection.vendor == "postgresql":
+        progress = _list_progress(person, answer.step, names)
+        return bool(run(_write_update_and_insert(names), progress + values).rowcount)
+    with transaction.atomic(savepoint=False):
+        if is_saved := save_progress(person, answer.step, names):
+            run(_write_insert(ANSWERS, NEW_ANSWER), values)
+        return is_saved
 
 
-def insert_answers(person: Participant, answers: Sequence[NewAnswer]) -> None:
-    """Answers of one moment: a single one, or all of a simulated person's."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    shared = (person.pk, _adapt(answers[0].answered_at, connection))
-    with connection.cursor() as cursor:
-        for start in range(0, len(answers), ROWS_AT_ONCE):
-            chunk, values = answers[start : start + ROWS_AT_ONCE], list[Any]()
-            for answer in chunk:
-                values += shared
-                values += read_plain(answer)
-                values += [None if each is None else write_json(each) for each in read_documents(answer)]
-            cursor.execute(_write_insert(len(chunk)), values)
+def insert_answers(person: Participant, rows: Sequence[Sequence[Any]]) -> None:
+    """All of a simulated person's, from `list_answer`. They bear the time when the person was last seen."""
+    shared = (person.pk, write_value(person.last_seen_at))
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        chunk, values = rows[start : start + ROWS_AT_ONCE], list[Any]()
+        for row in chunk:
+            values += shared
+            values += row
+        run(_write_insert(ANSWERS, NEW_ANSWER, len(chunk)), values)
+
+
+def list_answer(answer: NewAnswer) -> tuple[Any, ...]:
+    """Its values for the database, but for whose it is and when it was given."""
+    given, shown, playback = write_json(answer.given), write_json(answer.shown), write_json(answer.playback)
+    feedback = None if answer.feedback is None else write_json(answer.feedback)
+    return (*read_plain(answer), given, shown, playback, feedback)
+
+
+def _list_progress(person: Participant, from_step: int, names: tuple[str, ...]) -> list[Any]:
+    return [*(write_value(getattr(person, name)) for name in names), person.pk, from_step]
 
 
 @cache
-def _write_insert(rows: int) -> str:
-    columns = ("participant_id", "answered_at", *PLAIN, *DOCUMENTS)
-    row = f"({', '.join(['%s'] * len(columns))})"
-    return f"INSERT INTO {Answer._meta.db_table} ({_join(columns)}) VALUES {', '.join([row] * rows)}"
+def _write_update(names: tuple[str, ...]) -> str:
+    return f"UPDATE {PEOPLE} SET {list_columns(names, ' = %s')} WHERE id = %s AND step = %s AND NOT has_ended"
 
 
 @cache
-def _join(columns: tuple[str, ...], suffix: str = "") -> str:
-    return ", ".join(f'"{column}"{suffix}' for column in columns)
+def _write_insert(table: str, names: tuple[str, ...], rows: int = 1) -> str:
+    row = f"({list_blanks(len(names))})"
+    return f"INSERT INTO {table} ({list_columns(names)}) VALUES {', '.join([row] * rows)}"
+
+
+@cache
+def _write_update_and_insert(names: tuple[str, ...]) -> str:
+    """One statement is its own transaction, which saves three trips to the database's server."""
+    return (
+        f"WITH moved AS ({_write_update(names)} RETURNING id) "
+        f"INSERT INTO {ANSWERS} ({list_columns(NEW_ANSWER)}) SELECT {list_blanks(len(NEW_ANSWER))} FROM moved"
+    )

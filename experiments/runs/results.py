@@ -11,6 +11,7 @@ from experiments.protocol.steps import Break
 from experiments.recruiters import find_recruiter
 from experiments.runs.crowd import read_crowd
 from experiments.runs.next_steps import write_next_step
+from experiments.runs.queries import read_study_of
 from experiments.runs.run import Run
 from experiments.vocabulary import Cohort, IdStatus, Status
 from stimuli import scoring
@@ -48,7 +49,7 @@ def _describe(run: Run, status: str, session_break: str = "") -> dict[str, Any]:
     ending: dict[str, Any] = {"status": status, "participant": person.code, "completion_link": None}
     if person.treated_as == Cohort.RECRUITED:
         has_earned = status != Status.UNVERIFIED and run.route.count_finished_sessions(person.step) > 0
-        ending |= make_exit(person.study, status, person.recruiter_id, session_break, has_earned)
+        ending |= make_exit(read_study_of(person), status, person.recruiter_id, session_break, has_earned)
     return ending
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from experiments.assignment.arms import draw_arms
-from experiments.assignment.plans import Trial, draw_plan
+from experiments.assignment.plans import draw_plan, read_trial
 from experiments.drafts.protocols import load_design
 from experiments.models import Participant
 from experiments.models.answers import NewAnswer
@@ -75,16 +75,15 @@ class Run:
         return self._turn[1]
 
     def make_turn(self, step: int) -> Turn:
-        stop, memory = self.route.stops[step], self.participant.memory
-        known = memory.get("tested", {}) | memory.get("trial", {})
-        return Turn(
-            stop, self.get_trial(stop) if stop.round else None, known, f"{self.participant.code} {step}"
-        )
+        stop, person = self.route.stops[step], self.participant
+        trial = self.get_trial(stop) if stop.round else None
+        known = person.memory.get("tested", {}) | person.memory.get("trial", {})
+        return Turn(stop, trial, known, f"{person.code} {step}")
 
     def get_trial(self, stop: Stop) -> Showing:
         assert stop.round and stop.position
         if not self._trial or self._trial[0] != stop.position:
-            planned = Trial(*self.participant.plan[stop.position - 1])
+            planned = read_trial(self.participant.plan[stop.position - 1])
             self._trial = stop.position, resolve_trial(self.design, stop.round, planned)
         return self._trial[1]
 
@@ -174,7 +173,7 @@ class Run:
         answer.position = turn.stop.position
         answer.stimulus, answer.transform = trial.clip.name, trial.transform
         answer.role, answer.is_fake, answer.skipped = trial.role, trial.clip.is_fake, responses is None
-        answer.shown |= _describe_shown(turn)
+        answer.shown |= trial.describe(turn.stop.screen_number)
         if "model_fake_percent" in answer.shown:
             self.participant.memory["advice"] = answer.shown["model_fake_percent"]
         is_check = trial.role == Role.CHECK and not self.verdicts
@@ -193,10 +192,10 @@ class Run:
         """The truth is told only once the trial has no screen left."""
         assert turn.trial
         after_trial = self.route.find_stop_after_trial(answer.step)
-        later = range(answer.step + 1, after_trial)
-        if not answer.skipped and (met := next((at for at in later if self._get_turn(at).is_met), None)):
-            self.move_to(met)
-            return
+        for later in range(answer.step + 1, after_trial):
+            if not answer.skipped and self._get_turn(later).is_met:
+                self.move_to(later)
+                return
         if turn.trial.block.feedback and not answer.skipped:
             answer.feedback = self._give_feedback(turn.trial)
         for name in ("verdicts", "advice", "trial"):
@@ -263,22 +262,3 @@ class Run:
         self.participant.has_ended = True
         if self.participant.status != Status.FINISHED:
             self.participant.status = status
-
-
-def _describe_shown(turn: Turn) -> dict[str, Any]:
-    trial, screen = turn.trial, turn.screen
-    assert trial and screen
-    shown: dict[str, Any] = {"videos": trial.list_urls()}
-    if trial.fake_side:
-        shown |= {
-            "original": next(clip.name for clip in trial.clips if not clip.is_fake),
-            "fake_side": trial.fake_side,
-        }
-    if trial.levels:
-        shown["within"] = trial.levels
-    if screen.advises:
-        shown["model"] = trial.block.model
-        shown |= {f"model_{name}": value for name, value in trial.advise(screen).items()}
-    if screen.aid:
-        shown["aid"] = screen.aid
-    return shown

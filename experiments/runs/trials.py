@@ -1,6 +1,7 @@
 """One trial of a person's plan, with all that its screens need to know."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from experiments.assignment.plans import Trial
@@ -10,9 +11,13 @@ from experiments.protocol.route import Round
 from experiments.protocol.steps import Block, Screen
 from stimuli.models import Role
 
+SHOWINGS_KEPT = 1024
 
-@dataclass(slots=True)
+
+@dataclass(frozen=True, eq=False)
 class Showing:
+    """Everyone who meets the same trial shares one, so nothing that it gives may be changed."""
+
     # With the changes of this trial's levels.
     block: Block
     levels: dict[str, str]
@@ -23,20 +28,25 @@ class Showing:
     # In the order on the screen.
     clips: tuple[Clip, ...]
 
-    @property
+    @cached_property
     def role(self) -> str:
         return PRACTICE if self.clip.role == Role.TRIAL and not self.block.scored else self.clip.role
 
-    @property
+    @cached_property
     def truth(self) -> bool:
         """Whether the stimulus, or a pair's right half, is fake."""
         return self.clips[-1].is_fake
 
-    @property
+    @cached_property
     def media(self) -> list[Shown]:
         return [clip.renditions[self.transform] for clip in self.clips]
 
-    def list_urls(self) -> list[str]:
+    @cached_property
+    def listed_media(self) -> list[dict[str, str]]:
+        return [shown._asdict() for shown in self.media]
+
+    @cached_property
+    def urls(self) -> list[str]:
         """The files that the browser may fetch ahead. An aid is advice, and comes only with its screen."""
         return [shown.url for shown in self.media if shown.url]
 
@@ -58,9 +68,39 @@ class Showing:
             return {"fake_percent": round(100 * probability)}
         return {"says_fake": probability > 0.5}
 
+    def describe(self, screen_number: int) -> dict[str, Any]:
+        """What a screen showed, to be stored with its answer."""
+        return self._descriptions[screen_number]
+
+    @cached_property
+    def _descriptions(self) -> list[dict[str, Any]]:
+        return [self._describe(screen) if screen.is_shown else {} for screen in self.block.screens]
+
+    def _describe(self, screen: Screen) -> dict[str, Any]:
+        shown: dict[str, Any] = {"videos": self.urls}
+        if self.fake_side:
+            shown["original"] = next(clip.name for clip in self.clips if not clip.is_fake)
+            shown["fake_side"] = self.fake_side
+        if self.levels:
+            shown["within"] = self.levels
+        if screen.advises:
+            shown["model"] = self.block.model
+            shown |= {f"model_{name}": value for name, value in self.advise(screen).items()}
+        if screen.aid:
+            shown["aid"] = screen.aid
+        return shown
+
 
 def resolve_trial(design: Design, a_round: Round, trial: Trial) -> Showing:
-    block, clip = a_round.variants[tuple(trial.levels)], design.clips[trial.stimulus]
+    if not (showing := a_round.showings.get(trial)):
+        if len(a_round.showings) >= SHOWINGS_KEPT:
+            a_round.showings.clear()
+        showing = a_round.showings[trial] = _make_showing(design, a_round, trial)
+    return showing
+
+
+def _make_showing(design: Design, a_round: Round, trial: Trial) -> Showing:
+    block, clip = a_round.variants[trial.levels], design.clips[trial.stimulus]
     clips: tuple[Clip, ...] = (clip,)
     if trial.fake_side:
         original = design.clips[trial.partner or clip.original]

@@ -1,6 +1,7 @@
 """One stop of a route as one person meets it: what it asks them, and how their answer is read."""
 
 from collections.abc import Collection, Mapping, Sequence
+from operator import attrgetter
 from random import Random
 from typing import Any
 
@@ -21,17 +22,19 @@ Known = Mapping[str, Sequence[Any]]
 SKIP = {"skipped": True}
 KEEP_GOING = "more"
 
+_get_test, _get_shuffles = attrgetter("show_if"), attrgetter("shuffles")
+
 
 class Turn:
     """`seed` fixes what is shuffled, so that a reload shows the same order."""
 
     def __init__(self, stop: Stop, trial: Showing | None, known: Known, seed: str) -> None:
         self.stop, self.trial, self.known, self.seed = stop, trial, known, seed
-        self.screen = trial.block.screens[stop.screen_number] if trial else None
-        self.declared_asks = list_asks(stop, self.screen)
+        self.screen = screen = trial.block.screens[stop.screen_number] if trial else None
+        self.declared_asks = screen.ask if screen else list_asks(stop)
         self.asks = _rule_out(self.declared_asks, known)
-        later_verdicts = trial.block.verdicts[1:] if trial else ()
-        self.is_later_verdict = any(ask is later for later in later_verdicts for ask in self.declared_asks)
+        verdict = screen.verdict if screen and screen.is_shown else None
+        self.is_later_verdict = bool(trial and verdict and verdict is not trial.block.verdicts[0])
         self.lone_form = self._find_lone_form()
 
     @property
@@ -77,7 +80,7 @@ class Turn:
     def record_order(self) -> dict[str, Any]:
         """What was shuffled, to be stored with the answer."""
         is_shuffled = isinstance(self.stop.step, Questionnaire) and self.stop.step.shuffle
-        if not is_shuffled and not any(ask.shuffles for ask in self.asks):
+        if not is_shuffled and not any(map(_get_shuffles, self.asks)):
             return {}
         shown = self.show_asks()
         inner = {ask.name: ask.list_order(each) for ask, each in shown if ask.shuffles}
@@ -95,7 +98,7 @@ class Turn:
         if lone_key:
             written = {self.declared_asks[0].name: answer.get(lone_key)}
         names = {ask.name for ask in self.declared_asks}
-        if not isinstance(written, Mapping) or (names and not names.issuperset(written)):
+        if not isinstance(written, dict) or (names and not names.issuperset(written)):
             raise ValidationError(
                 {"responses": [f"Give an object with the names {', '.join(sorted(names))}."]}
             )
@@ -126,7 +129,7 @@ class Turn:
 
 def _rule_out(asks: Sequence[Ask], known: Known) -> Sequence[Ask]:
     """The asks that answers on earlier screens leave standing."""
-    if not any(ask.show_if for ask in asks):
+    if not any(map(_get_test, asks)):
         return asks
     here = {ask.name for ask in asks}
     remaining: dict[str, Ask] = {}

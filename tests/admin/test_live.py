@@ -2,15 +2,18 @@ from collections import Counter, defaultdict
 from datetime import timedelta
 from statistics import mean
 
+from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from experiments.admin.pages import find_page
+from experiments.fieldwork.monitoring import totals
 from experiments.fieldwork.monitoring.overview import survey
 from experiments.fieldwork.monitoring.people import Headcount
 from experiments.models import Answer, Participant
 from experiments.simulation.cohorts import simulate
+from experiments.vocabulary import REAL_COHORTS
 from stimuli.models import Prediction
 from tests.admin.scripted import take_part
 from tests.support.people import Person, choose_answer
@@ -94,9 +97,36 @@ def test_the_page_only_reads_and_in_a_fixed_number_of_queries(researcher, study)
             researcher.read(find_page(study, "live"), people="simulated")
         return [query["sql"].split()[0] for query in queries]
 
-    list(simulate(study, 2, 0, []))
+    list(simulate(study, 10, 0, []))
     list_statements()
+    list(simulate(study, 1, 0, []))
     few = list_statements()
     list(simulate(study, 20, 0, []))
     assert set(few) == {"SELECT"}
     assert list_statements() == few
+
+
+def test_figures_follow_every_change_however_people_are_divided_for_counting(study, monkeypatch):
+    def count_afresh():
+        cache.clear()
+        with monkeypatch.context() as patch:
+            patch.setattr(totals, "PEOPLE_AT_ONCE", 900)
+            afresh = survey(study, REAL_COHORTS)
+        cache.clear()
+        return afresh
+
+    monkeypatch.setattr(totals, "PEOPLE_AT_ONCE", 2)
+    people = [Person(study, f"person{number}") for number in range(7)]
+    changes = [
+        *(lambda person=person: person.walk(until="update") for person in people),
+        *(person.walk for person in people[:6]),
+        lambda: Participant.objects.filter(pk=people[2].row.pk).update(exclusion="A duplicate."),
+        lambda: people[4].leave("withdraw"),
+    ]
+    seen = []
+    for change in changes:
+        survey(study, REAL_COHORTS)
+        change()
+        seen.append(survey(study, REAL_COHORTS))
+        assert seen[-1] == count_afresh()
+    assert seen[-3].accuracy != seen[-2].accuracy != seen[-1].accuracy

@@ -13,7 +13,7 @@ from experiments.protocol.upgrade import upgrade
 from experiments.runs.answering import Conflict, store_answer
 from experiments.runs.run import Run
 from stimuli.models import Prediction, Rendition
-from tests.support.people import Person, choose_answer
+from tests.support.people import ANSWER_VERBS, Person, choose_answer, list_verbs
 from tests.support.studies import make_study
 
 pytestmark = pytest.mark.django_db
@@ -127,13 +127,12 @@ def test_the_database_refuses_to_change_an_answer():
         Answer.objects.update(fake_percent=1)
 
 
-def test_an_answer_takes_three_queries():
+def test_an_answer_takes_at_most_three_queries():
     person = start_trials()
     for _ in range(2):
         with CaptureQueriesContext(connection) as captured:
             person.answer()
-        verbs = [query["sql"].split()[0] for query in captured if "SAVEPOINT" not in query["sql"]]
-        assert verbs == ["SELECT", "UPDATE", "INSERT"]
+        assert list_verbs(captured) == ANSWER_VERBS[connection.vendor]
 
 
 @pytest.mark.parametrize(("first", "passed"), [(51, True), (50, False), (0, False)])

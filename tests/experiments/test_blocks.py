@@ -16,7 +16,7 @@ from experiments.drafts.checklist import run_checklist
 from experiments.drafts.pool import find_pool
 from experiments.models import Participant
 from stimuli.models import Hold, Rendition
-from tests.support.people import Person, request_enrolment
+from tests.support.people import ANSWER_VERBS, Person, list_verbs, request_enrolment
 from tests.support.studies import make_design, make_set, make_set_for, make_study
 
 pytestmark = pytest.mark.django_db
@@ -140,7 +140,7 @@ def test_advice_and_wording_vary_within_a_person():
 
 
 @pytest.mark.parametrize("preset", ["survey", "training"])
-def test_an_answer_takes_three_queries_in_any_block_or_questionnaire(preset):
+def test_an_answer_takes_at_most_three_queries_in_any_block_or_questionnaire(preset):
     person = Person(make_study(preset, trials=2))
     person.answer()
     while True:
@@ -148,8 +148,7 @@ def test_an_answer_takes_three_queries_in_any_block_or_questionnaire(preset):
             person.answer()
         if person.step["kind"] == "done":
             break
-        verbs = [query["sql"].split()[0] for query in captured if "SAVEPOINT" not in query["sql"]]
-        assert verbs == ["SELECT", "UPDATE", "INSERT"]
+        assert list_verbs(captured) == ANSWER_VERBS[connection.vendor]
 
 
 class TestSessions:

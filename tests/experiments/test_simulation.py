@@ -4,6 +4,8 @@ from django.db.models import Avg, Count, IntegerField, Q
 from django.db.models.functions import Cast
 
 from experiments.models import Answer, Participant
+from experiments.simulation import cohorts
+from tests.support.site import product_environment
 from tests.support.studies import make_set, make_study
 
 pytestmark = pytest.mark.django_db
@@ -52,3 +54,19 @@ def test_an_effect_falls_only_in_the_block_that_it_names():
     gap = Avg(right, filter=trained) - Avg(right, filter=~trained)
     gaps = dict(Answer.objects.filter(role="trial").values_list("name").annotate(gap=gap))
     assert gaps == pytest.approx({"pretest": 0, "training": 0, "posttest": -0.25}, abs=0.07)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_all_cores_give_the_people_that_one_gives(monkeypatch):
+    def simulate(slug):
+        study = make_study("paper-pairs", slug=slug, trials=1, admits_organic=False, recruiter="prolific")
+        call_command("simulate", slug, participants=250)
+        answers = Answer.objects.filter(participant__study=study).order_by("pk")
+        return list(answers.values("participant__number", "participant__arms", "step", "given", "shown"))
+
+    alone = simulate("alone")
+    monkeypatch.setattr(cohorts, "BATCHES_FOR_ALL_CORES", 2)
+    for name, value in product_environment().items():
+        monkeypatch.setenv(name, value)
+    assert simulate("shared") == alone
+    assert {answer["participant__number"] for answer in alone} == set(range(250))

@@ -4,6 +4,14 @@ from django.test import Client
 
 from experiments.models import Participant
 
+ANSWER_VERBS = {"sqlite": ["SELECT", "UPDATE", "INSERT"], "postgresql": ["EXECUTE", "EXECUTE"]}
+
+
+def list_verbs(queries):
+    """Without those that a connection runs only now and then."""
+    verbs = (query["sql"].split()[0] for query in queries)
+    return [verb for verb in verbs if verb not in ("PREPARE", "DISCARD")]
+
 
 def choose_response(ask, fake_percent=70):
     """A valid answer to any ask, from what the API says of it."""

@@ -52,9 +52,9 @@ def _score(design: Design, cells: Sequence[Cell]) -> list[Score]:
 
 
 def _is_crowd_right(design: Design, cell: Cell) -> bool:
-    if cell.mean_fake_percent is None:  # A pair goes by the majority.
+    if cell.is_pair:  # It goes by the majority.
         return favours_truth(cell.right / cell.answered)
-    return is_correct(cell.mean_fake_percent, design.clips[cell.stimulus].is_fake)
+    return is_correct(cell.fake_percent_sum / cell.answered, design.clips[cell.stimulus].is_fake)
 
 
 def _score_model(design: Design, cells: Sequence[Cell], name: str) -> Score:
@@ -68,7 +68,7 @@ def _find_accuracy(design: Design, cell: Cell, model: str) -> float | None:
     clip = design.clips[cell.stimulus]
     if (own := clip.predictions.get(model, {}).get(cell.transform)) is None:
         return None
-    if cell.mean_fake_percent is not None:
+    if not cell.is_pair:
         return score_accuracy(100 * own, clip.is_fake)
     if any(block.partner != "original" for block in design.met_blocks if block.name == cell.block):
         return None

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from experiments.drafts.protocols import load_design
-from experiments.fieldwork.monitoring import accuracy, coverage, people, quality, trials
+from experiments.fieldwork.monitoring import accuracy, coverage, people, quality
+from experiments.fieldwork.monitoring.totals import read_totals
 from experiments.fieldwork.sessions import read_progress
-from experiments.fieldwork.signs import Signs, read_signs
 from experiments.models import Study
 
 
@@ -24,8 +24,9 @@ class Overview:
     coverage: list[coverage.Coverage]
     accuracy: dict[str, list[accuracy.Score]]
     playback: quality.Playback
-    carelessness: quality.Carelessness
-    signs: dict[int, Signs]
+    carelessness: quality.Findings
+    automation: quality.Findings
+    flagged: int
 
 
 def survey(study: Study, cohorts: Sequence[str]) -> Overview | None:
@@ -39,12 +40,9 @@ def survey(study: Study, cohorts: Sequence[str]) -> Overview | None:
     batches, statuses = people.read_people(study, everyone, progress), Counter[str]()
     for batch in batches:
         statuses[batch.status] += batch.size
-    is_left_out = study.match_left_out()
-    counted = trials.read_cells(everyone.exclude(is_left_out))
-    cells, conduct = counted + trials.read_cells(everyone.filter(is_left_out)), trials.read_conduct(everyone)
-    unjudged = {block.name for block in design.met_blocks} - {
-        block.name for block in design.met_blocks if block.verdicts
-    }
+    judged = {block.name for block in design.met_blocks if block.verdicts}
+    totals = read_totals(study, everyone, {block.name for block in design.met_blocks} - judged)
+    cells = totals.counted + totals.left_out
     return Overview(
         total=people.count_heads(batches),
         cohorts=people.count_cohorts(batches),
@@ -53,9 +51,10 @@ def survey(study: Study, cohorts: Sequence[str]) -> Overview | None:
         statuses=statuses,
         retention=people.count_retention(progress, design.factors, design.session_count) if progress else [],
         pauses=Counter(each.pause for each in progress if each.pause),
-        coverage=coverage.measure_coverage(design, cells, trials.count_unjudged(everyone, unjudged)),
-        accuracy=accuracy.compare_judges(design, counted),
-        playback=quality.sum_playback(conduct, cells),
-        carelessness=quality.find_carelessness(conduct),
-        signs=read_signs(everyone),
+        coverage=coverage.measure_coverage(design, cells, totals.unjudged),
+        accuracy=accuracy.compare_judges(design, totals.counted),
+        playback=quality.describe_playback(totals.playback, cells),
+        carelessness=totals.carelessness,
+        automation=totals.automation,
+        flagged=totals.flagged,
     )

@@ -1,14 +1,18 @@
 """Playback failures, and signs of careless answering. A sign excludes nobody and decides no payment."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from experiments.fieldwork.monitoring.trials import RUSHED_MS, Cell, Conduct
+from experiments.fieldwork.signs import Signs
+from experiments.protocol import figures
 
 # In fewer, a careful person could well give one answer throughout.
 FEWEST_TRIALS = 8
 CLIPS_LISTED = 5
+TROUBLES = {"skips": "Skipped", "retried": "Loaded only after a retry", "stalled": "Stalled while playing"}
 
 
 def _never_varies(person: Conduct) -> bool:
@@ -24,9 +28,17 @@ SIGNS: dict[str, Callable[[Conduct], bool]] = {
 }
 
 
-class Carelessness(NamedTuple):
-    judged: int
-    participants: dict[str, list[int]]  # by sign
+@dataclass
+class Findings:
+    """How many people were looked at, and who showed each sign."""
+
+    judged: int = 0
+    participants: dict[str, list[int]] = field(default_factory=dict)
+
+    def add(self, other: "Findings") -> None:
+        self.judged += other.judged
+        for sign, found in other.participants.items():
+            self.participants.setdefault(sign, []).extend(found)
 
 
 class Playback(NamedTuple):
@@ -35,17 +47,25 @@ class Playback(NamedTuple):
     most_skipped: list[tuple[str, int]]
 
 
-def find_carelessness(conduct: Sequence[Conduct]) -> Carelessness:
-    judged = [person for person in conduct if person.answered >= FEWEST_TRIALS]
+def find_carelessness(conduct: Sequence[Conduct]) -> Findings:
+    judged = [person for person in sorted(conduct) if person.answered >= FEWEST_TRIALS]
     found = {sign: [each.participant for each in judged if shows(each)] for sign, shows in SIGNS.items()}
-    return Carelessness(len(judged), found)
+    return Findings(len(judged), found)
 
 
-def sum_playback(conduct: Sequence[Conduct], cells: Sequence[Cell]) -> Playback:
-    troubles = {
-        "Skipped": sum(person.skips for person in conduct),
-        "Loaded only after a retry": sum(person.retried for person in conduct),
-        "Stalled while playing": sum(person.stalled for person in conduct),
+def find_automation(signs: Mapping[int, Signs]) -> Findings:
+    found = {
+        words: sorted(pk for pk, each in signs.items() if getattr(each, name))
+        for name, words in figures.SIGNS.items()
     }
+    return Findings(len(signs), found)
+
+
+def count_playback(conduct: Sequence[Conduct]) -> Counter[str]:
+    return Counter({name: sum(getattr(each, name) for each in conduct) for name in ("shown", *TROUBLES)})
+
+
+def describe_playback(counts: Counter[str], cells: Sequence[Cell]) -> Playback:
+    troubles = {words: counts[name] for name, words in TROUBLES.items()}
     skips = Counter(f"{cell.stimulus} ({cell.transform})" for cell in cells for _ in range(cell.skips))
-    return Playback(sum(person.shown for person in conduct), troubles, skips.most_common(CLIPS_LISTED))
+    return Playback(counts["shown"], troubles, skips.most_common(CLIPS_LISTED))

@@ -1,13 +1,13 @@
-"""The two passes over a study's answers that every other figure is worked out from."""
+"""The passes over some people's answers that every other figure is worked out from."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from django.db.models import Avg, Count, Max, Min, Q, QuerySet
+from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 
 from experiments.fieldwork.signs import Figure
-from experiments.models import Answer, Participant
+from experiments.models import Answer
 from experiments.models.answers import FIRST_VERDICTS
 from stimuli.models import Role
 
@@ -26,11 +26,23 @@ class Cell(NamedTuple):
     shown: int
     skips: int
     right: int
-    mean_fake_percent: float | None
+    fake_percent_sum: int
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        return self.block, self.layout, self.stimulus, self.transform, self.role
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        return self.shown, self.skips, self.right, self.fake_percent_sum
 
     @property
     def answered(self) -> int:
         return self.shown - self.skips
+
+    @property
+    def is_pair(self) -> bool:
+        return self.layout == "pair"
 
 
 class Conduct(NamedTuple):
@@ -52,18 +64,18 @@ class Conduct(NamedTuple):
         return self.shown - self.skips
 
 
-def read_cells(people: QuerySet[Participant]) -> list[Cell]:
+def read_cells(people: Sequence[int]) -> list[Cell]:
     cells = _first_answers(people).values_list("name", "kind", "stimulus", "transform", "role")
     figures = {
         "total": Count("*"),
         "skips": Count("pk", filter=Q(skipped=True)),
         "right": Count("pk", filter=Q(correct=True)),
-        "mean": Avg("fake_percent"),
+        "sum": Sum("fake_percent", default=0),
     }
     return [Cell(*row) for row in cells.annotate(**figures)]
 
 
-def count_unjudged(people: QuerySet[Participant], blocks: Collection[str]) -> Counter[tuple[str, str]]:
+def count_unjudged(people: Sequence[int], blocks: Collection[str]) -> Counter[tuple[str, str]]:
     """Trials by stimulus and transform, in blocks that ask for no verdict."""
     if not blocks:
         return Counter()
@@ -72,7 +84,7 @@ def count_unjudged(people: QuerySet[Participant], blocks: Collection[str]) -> Co
     return Counter({(row[0], row[1]): row[2] for row in rows.annotate(Count("participant", distinct=True))})
 
 
-def read_conduct(people: QuerySet[Participant]) -> list[Conduct]:
+def read_conduct(people: Sequence[int]) -> list[Conduct]:
     trials = _first_answers(people).filter(role=Role.TRIAL)
     trials = trials.alias(**{name: Figure(name) for name in ("hidden_ms", "stalls", "retries")})
     # Whatever else a pair's screen asked, the side chosen follows from the fake's side and the mark.
@@ -95,5 +107,5 @@ def read_conduct(people: QuerySet[Participant]) -> list[Conduct]:
     return [Conduct(*row) for row in trials.values_list("participant").annotate(**figures)]
 
 
-def _first_answers(people: QuerySet[Participant]) -> QuerySet[Answer]:
+def _first_answers(people: Sequence[int]) -> QuerySet[Answer]:
     return Answer.objects.filter(participant__in=people, kind__in=FIRST_VERDICTS)

@@ -10,6 +10,7 @@ from experiments.fieldwork.prolific.client import Prolific
 from experiments.fieldwork.prolific.tokens import connect
 from experiments.models import Listing, Study
 from experiments.runs.admission import Visitor
+from experiments.runs.queries import has_listing
 from experiments.vocabulary import Cohort, IdStatus
 
 PATIENCE_S = 1.0
@@ -24,7 +25,7 @@ _lookups = ThreadPoolExecutor(LOOKUPS_AT_ONCE)
 
 def verify_arrival(study: Study, visitor: Visitor) -> Visitor:
     """Whoever cannot be checked now is let in, and the next sync checks them."""
-    if visitor.cohort != Cohort.RECRUITED or study.recruiter != "prolific":
+    if visitor.cohort != Cohort.RECRUITED or study.recruiter != "prolific" or not has_listing(study):
         return visitor
     if not (listing := study.listings.filter(session=1).first()):
         return visitor
