@@ -105,3 +105,7 @@ def _clean(name: str) -> str:
 
 def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
+
+
+def is_visible(name: str) -> bool:
+    return not name.startswith((".", "~$", "__MACOSX"))

@@ -1,4 +1,4 @@
-// A set's pages: playing a clip's renditions together, and showing each stimulus as it becomes ready.
+// A set's pages: uploading a folder, playing a clip's renditions together, and showing each stimulus as it becomes ready.
 
 const REFRESH_MS = 2000;
 
@@ -26,12 +26,23 @@ function limitFiles({ target }) {
   if (limit) target.setCustomValidity(target.files.length > limit ? `Zip them: the limit is ${limit} files.` : "");
 }
 
-// A second click would send a whole upload again.
-function sendOnce(event) {
-  const form = event.target;
-  if (form.method !== "post") return;
-  if (form.dataset.sent) event.preventDefault();
-  form.dataset.sent = "yes";
+// One input takes either files or a folder, depending on what was pressed.
+function chooseFolder(button) {
+  const input = button.form.elements.clips;
+  input.webkitdirectory = true;
+  input.click();
+}
+
+function sendPaths({ target: form }) {
+  if (!form.elements.paths) return;
+  const paths = [...form.elements.clips.files].map((file) => file.webkitRelativePath);
+  form.elements.paths.value = paths.some(Boolean) ? paths.join("\n") : "";
+}
+
+function handleClick({ target, isTrusted }) {
+  if (target.matches("[data-play]")) playTogether(target);
+  if (target.matches("[data-choose-folder]")) chooseFolder(target);
+  if (target.matches("[type=file]") && isTrusted) target.webkitdirectory = false;
 }
 
 // A card that has not changed is left in place, so that whatever it is playing goes on.
@@ -56,10 +67,9 @@ async function followWork() {
   }
 }
 
-document.addEventListener("click", ({ target }) => target.matches("[data-play]") && playTogether(target));
+document.addEventListener("click", handleClick);
 document.addEventListener("play", labelButton, true);
 document.addEventListener("pause", labelButton, true);
 document.addEventListener("change", limitFiles);
-document.addEventListener("submit", sendOnce);
-addEventListener("pageshow", () => document.querySelectorAll("[data-sent]").forEach((form) => delete form.dataset.sent));
+document.addEventListener("submit", sendPaths);
 followWork();

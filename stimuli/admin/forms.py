@@ -5,13 +5,16 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.auth import get_user_model
+from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 from django.core.validators import FileExtensionValidator
 from django.db.models import Model, Q
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from stimuli.families import RealFinder
-from stimuli.importing.uploads import MAX_UPLOAD_BYTES
-from stimuli.media import AUDIO, MEDIA, SUFFIXES, TRANSCRIPT_SUFFIXES, VIDEO
+from stimuli.importing.uploads import MAX_UPLOAD_BYTES, is_wanted, leads_outside
+from stimuli.media import AUDIO, FILE_TYPES, MEDIA, SUFFIXES, TRANSCRIPT_SUFFIXES, VIDEO
 from stimuli.media.recipe import MAX_DURATION_S, RECIPE_FIELDS
 from stimuli.media.transcripts import MAX_CHARACTERS, parse_transcript
 from stimuli.models import Role, Stimulus, StimulusSet
@@ -24,16 +27,18 @@ MAX_FILE_NAME = 200
 
 
 class FilesInput(forms.FileInput):
+    """Takes several files, or by its button a whole folder."""
+
     allow_multiple_selected = True
+
+    def render(self, *args: Any, **options: Any) -> SafeString:
+        button = '<button type="button" class="df-button" data-choose-folder>Choose a folder</button>'
+        return format_html(f'<div class="df-files">{{}}{button}</div>', super().render(*args, **options))
 
 
 class FilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
         files = list(filter(None, [forms.FileField.clean(self, file) for file in data or [None]]))
-        if repeated := [
-            name for name, count in Counter(file.name.lower() for file in files).items() if count > 1
-        ]:
-            raise forms.ValidationError(f"Two files are named {repeated[0]}. Send their folders as a zip.")
         if sum(file.size for file in files) > MAX_UPLOAD_BYTES:
             raise forms.ValidationError(
                 f"That is past the limit of {MAX_UPLOAD_BYTES // 2**30} GB an upload."
@@ -50,12 +55,14 @@ class FilesForm(forms.Form):
             {"accept": ",".join(UPLOAD_SUFFIXES), "data-max-files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
         ),
         help_text=(
-            "Videos, images, audio, texts or a zip, with a manifest if you have one: a CSV or XLSX file with "
-            "the columns file and label, and optionally original, group, role, transcript and "
-            "rendition_<name>. A zip may instead hold real/ and fake/ folders, or a DFDC, FaceForensics++ or "
-            f"Celeb-DF folder. A clip may last up to {MAX_DURATION_S // 60} minutes."
+            "Videos, images, audio or texts. A folder or zip can label them by holding real/ and fake/, or "
+            "be a DFDC, FaceForensics++ or Celeb-DF folder. Otherwise add a manifest: a CSV or XLSX file "
+            "with the columns file and label, and optionally original, group, role, transcript and "
+            f"rendition_<name>. A clip may last up to {MAX_DURATION_S // 60} minutes."
         ),
     )
+    # Django keeps only a file's own name, so for a folder the page sends each one's path here, a line each.
+    paths = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
     label = forms.ChoiceField(
         label="Labels",
         required=False,
@@ -63,6 +70,31 @@ class FilesForm(forms.Form):
         initial="",
         choices=[("", "As the manifest or folders say"), ("real", "All are real"), ("fake", "All are fake")],
     )
+
+    def clean(self) -> None:
+        super().clean()
+        if not (files := self.cleaned_data.get("clips")):
+            return
+        if paths := self.cleaned_data.get("paths"):
+            files = self.cleaned_data["clips"] = _put_in_folders(files, paths.replace("\r", "").split("\n"))
+        counts = Counter(file.name.lower() for file in files)
+        if repeated := [name for name, count in counts.items() if count > 1]:
+            self.add_error("clips", f"Two files are named {repeated[0]}. Send the folder that holds them.")
+
+
+def _put_in_folders(files: list[UploadedFile], paths: list[str]) -> list[File]:
+    """The files under their paths, without those that no import reads, such as Thumbs.db or a zip."""
+    if len(paths) != len(files):
+        raise forms.ValidationError({"clips": "Choose the folder again."})
+    placed = []
+    for file, path in zip(files, paths, strict=True):
+        if leads_outside(path):
+            raise forms.ValidationError({"clips": f"The path {path} leads out of its folder."})
+        if is_wanted(path):
+            placed.append(File(file, name=path))
+    if not placed:
+        raise forms.ValidationError({"clips": f"The folder holds no {FILE_TYPES} file."})
+    return placed
 
 
 class NewSetForm(FilesForm, forms.ModelForm):

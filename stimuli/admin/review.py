@@ -7,12 +7,13 @@ from django.db.models import Count, Q
 from django.http import HttpRequest
 
 from detectfakes.jobs import UNFINISHED
+from detectfakes.models import Job
 from stimuli.admin.scoring import describe_scoring
 from stimuli.audit import ENOUGH_OF_EACH, find_confounds, has_enough
 from stimuli.audit.cues import CUES
 from stimuli.holds import find_holders
 from stimuli.media import VIDEO, Medium
-from stimuli.models import Stimulus, StimulusSet
+from stimuli.models import Stimulus, StimulusSet, Upload
 from stimuli.rendering.missing import list_possible
 from stimuli.rendering.progress import count_stages, with_stage
 from stimuli.transforms import Need, has_need, sort_transforms
@@ -50,7 +51,7 @@ def describe_set(request: HttpRequest, stimulus_set: StimulusSet) -> dict[str, A
         "recipes": {medium.plural: _describe_recipe(stimulus_set, medium) for medium in media},
         "is_rendering": is_rendering,
         "is_busy": is_rendering or adding or scoring["left"],
-        "uploads": stimulus_set.uploads.select_related("job").order_by("-pk")[:RECENT_UPLOADS],
+        "uploads": _list_uploads(stimulus_set),
         # A remedy worked out from part of a set would be the wrong one.
         "confounds": [] if is_rendering else find_confounds(stimulus_set),
         "cues": list(dict.fromkeys(cue.name.lower() for medium in media for cue in CUES[medium])),
@@ -59,6 +60,17 @@ def describe_set(request: HttpRequest, stimulus_set: StimulusSet) -> dict[str, A
         "models": stimulus_set.detection_models.order_by("name"),
         **_list_clips(request, stimulus_set),
     }
+
+
+def _list_uploads(stimulus_set: StimulusSet) -> list[Upload]:
+    """The latest few, without a refused one whose files have been sent again."""
+    uploads = stimulus_set.uploads.select_related("job").order_by("-pk")[:RECENT_UPLOADS]
+    listed: list[Upload] = []
+    for upload in uploads:
+        is_refused = upload.job is not None and upload.job.status == Job.Status.FAILED
+        if not (is_refused and not upload.files and upload.title in [later.title for later in listed]):
+            listed.append(upload)
+    return listed
 
 
 def _describe_recipe(stimulus_set: StimulusSet, medium: Medium) -> str:

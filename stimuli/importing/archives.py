@@ -7,13 +7,9 @@ from pathlib import Path, PureWindowsPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from detectfakes.errors import InputError
-from stimuli.importing.layouts.entry import is_visible
-from stimuli.importing.uploads import MAX_UPLOAD_BYTES
-from stimuli.media import SUFFIXES, TRANSCRIPT_SUFFIXES
-from stimuli.naming import TABLE_SUFFIXES
+from stimuli.importing.uploads import MAX_UPLOAD_BYTES, is_wanted, leads_outside
 
 MAX_MEMBERS = 20_000
-WANTED = (*SUFFIXES, *TRANSCRIPT_SUFFIXES, *TABLE_SUFFIXES, "metadata.json")
 
 
 def unpack(archive: Path, name: str, folder: Path) -> None:
@@ -45,9 +41,8 @@ def _choose_members(everything: list[ZipInfo], name: str) -> dict[tuple[str, ...
         )
     members = {}
     for member in everything:
-        path = PureWindowsPath(member.filename)  # Which splits at either kind of slash.
-        if path.anchor or ".." in path.parts or any(PureWindowsPath(part).drive for part in path.parts):
+        if leads_outside(member.filename):
             raise InputError(f"{name} holds a path that leads out of its folder: {member.filename}.")
-        if member.filename.lower().endswith(WANTED) and all(map(is_visible, path.parts)):
-            members[path.parts] = member
+        if is_wanted(member.filename):
+            members[PureWindowsPath(member.filename).parts] = member
     return members

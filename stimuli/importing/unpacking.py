@@ -70,6 +70,7 @@ def _fetch(name: str, stored: str, folder: Path) -> None:
         with local_copy("default", stored) as archive:
             unpack(archive, name, folder)
     else:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         download("default", stored, folder / name)
 
 

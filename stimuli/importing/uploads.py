@@ -1,10 +1,11 @@
 """Keeps what was sent through the admin for a worker, which alone opens it."""
 
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
 from typing import Any
 
 from celery import Task
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files import File
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -13,15 +14,18 @@ from detectfakes.jobs import enqueue
 from detectfakes.models import Job
 from detectfakes.storage import delete_on_commit, make_name, saving
 from stimuli.holds import lock_set
+from stimuli.media import SUFFIXES, TRANSCRIPT_SUFFIXES
 from stimuli.models import StimulusSet, Upload
+from stimuli.naming import TABLE_SUFFIXES, is_visible
 
 MAX_UPLOAD_BYTES = 20 * 2**30
 LISTS = (".csv", ".tsv", ".xlsx", ".json", "manifest.txt")
+WANTED = (*SUFFIXES, *TRANSCRIPT_SUFFIXES, *TABLE_SUFFIXES, "metadata.json")
 
 
 def receive_upload(
     stimulus_set: StimulusSet,
-    files: Sequence[UploadedFile],
+    files: Sequence[File],
     task: Task,
     mends: bool = False,
     **arguments: Any,
@@ -35,7 +39,7 @@ def receive_upload(
                 stored = _take_refused_files(stimulus_set, stored) | stored
             if not stored:
                 raise InputError("Choose the files to send.")
-            title = next(iter(stored)) if len(stored) == 1 else f"{len(stored)} files"
+            title = PureWindowsPath(next(iter(stored))).name if len(stored) == 1 else f"{len(stored)} files"
             upload = Upload.objects.create(set=stimulus_set, title=title, files=stored)
             upload.job = enqueue(task, upload_id=upload.pk, **arguments)
             upload.save()
@@ -53,6 +57,16 @@ def discard_refused(stimulus_set: StimulusSet) -> None:
     for upload in list_refused(stimulus_set):
         delete_on_commit(*upload.stored_files())
         Upload.objects.filter(pk=upload.pk).update(files={})
+
+
+def leads_outside(path: str) -> bool:
+    parsed = PureWindowsPath(path)  # Which splits at either kind of slash.
+    return bool(parsed.anchor) or any(part == ".." or PureWindowsPath(part).drive for part in parsed.parts)
+
+
+def is_wanted(path: str) -> bool:
+    """Whether an import could have a use for this file of a folder or a zip."""
+    return path.lower().endswith(WANTED) and all(map(is_visible, PureWindowsPath(path).parts))
 
 
 def is_list(name: str) -> bool:

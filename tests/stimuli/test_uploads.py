@@ -173,3 +173,31 @@ def test_files_of_one_stem_are_paired_by_their_folders_and_known_again(tmp_path)
         20,
         "r_17_a",
     )
+
+
+def send_folder(client, files):
+    sent = [SimpleUploadedFile(Path(path).name, data) for path, data in files.items()]
+    values = {"name": "photos", "trim_start_s": 0, "clips": sent, "paths": "\r\n".join(files)}
+    return client.post(f"{SETS}add/", values)
+
+
+def test_a_folder_is_labelled_and_paired_by_its_folders(admin_client):
+    files = {"my study/real/a.mp4": b"real", "my study/fake/a.mp4": b"fake", "my study/real/._a.mp4": b"x"}
+    send_folder(admin_client, files | {"my study/Thumbs.db": b"", "my study/old.zip": b"x"})
+    wait_for([Upload.objects.get().job], "Importing")
+    assert contents() == {"real_a": b"real", "fake_a": b"fake"}
+    assert Stimulus.objects.get(is_fake=True).original.name == "real_a"
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [("a/../../b.mp4", "leads out"), ("/tmp/b.mp4", "leads out"), ("a/b.docx", "holds no video")],
+)
+def test_a_folder_that_cannot_be_used_makes_no_set(admin_client, path, cause):
+    assert cause in send_folder(admin_client, {path: b"x"}).text
+    assert not StimulusSet.objects.exists()
+
+
+def test_a_refusal_goes_from_the_page_once_its_files_are_imported(send):
+    assert "Nothing was imported" in send(PAIR)
+    assert "Nothing was imported" not in send({}, label="real")

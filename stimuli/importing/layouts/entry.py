@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from stimuli.media import AUDIO, MEDIA, SUFFIXES, TEXT, TRANSCRIPT_SUFFIXES, VIDEO, find_medium
-from stimuli.naming import TABLE_SUFFIXES
+from stimuli.naming import TABLE_SUFFIXES, is_visible
 
 Tell = Callable[[str], None]
 
@@ -86,7 +86,3 @@ def list_folders(folder: Path) -> dict[str, Path]:
     """The visible folders in a folder, by lower-case name."""
     with os.scandir(folder) as items:
         return {item.name.lower(): Path(item) for item in items if item.is_dir() and is_visible(item.name)}
-
-
-def is_visible(name: str) -> bool:
-    return not name.startswith((".", "~$", "__MACOSX"))
