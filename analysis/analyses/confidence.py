@@ -74,7 +74,7 @@ def _report(evidence: Evidence, cohorts: Cohorts, name: str, title: str, caption
 
 def _relate_ratings(evidence: Evidence) -> Outputs:
     """Each rating goes with its own verdict, which need not be the trial's first."""
-    asks = [ask for ask in list_asks(evidence.dataset, TRIALS) if ask.get("confidence")]
+    asks = [ask for ask in list_asks(evidence.dataset, TRIALS) if "confidence" in ask and ask["columns"][1:]]
     parts = {}
     for verdict, rating in ((ask["columns"][0]["name"], ask["columns"][1]["name"]) for ask in asks):
         for cohort, rows in having(evidence.cohorts, rating).items():

@@ -23,7 +23,7 @@ from analysis.dataset.questionnaires import (
     tabulate_items,
 )
 from analysis.dataset.reading import CODEBOOK_FILE, STUDY_FILE, Dataset, Renames, read_tables
-from analysis.dataset.responses import RESPONSE_PREFIX, Reading, list_columns, read_responses
+from analysis.dataset.responses import RESPONSE_PREFIX, Reading, list_columns, merge_columns, read_responses
 from analysis.dataset.script import SCRIPT_FILE, write_script
 from analysis.dataset.trials import list_response_columns, tabulate_trials
 from detectfakes.headers import normalise_header
@@ -178,21 +178,17 @@ def _describe_study(records: Records) -> dict[str, Any]:
 
 
 def _describe_asks(design: Design) -> list[dict[str, Any]]:
-    """Each ask once, as the first arm meets it, with the columns that hold its answers."""
-
-    def describe(ask: Ask, file: str, stem: str) -> dict[str, Any]:
+    """Each ask once, as the first arm meets it, with the columns that hold its answers in any arm."""
+    forms: dict[tuple[str, str], list[Ask]] = {}
+    for ask in design.questionnaire_asks:
+        forms.setdefault(("participants.csv", name_stem(ask, TAKEN_NAMES)), []).append(ask)
+    for ask in design.trial_asks:
+        forms.setdefault(("trials.csv", RESPONSE_PREFIX + ask.name), []).append(ask)
+    described = []
+    for (file, stem), asks in forms.items():
         columns = [
             {"name": each.name, "level": each.level, "values": [list(pair) for pair in each.values]}
-            for each in list_columns(ask, stem)
+            for each in merge_columns(column for ask in asks for column in list_columns(ask, stem)).values()
         ]
-        return {**read_options(ask), "kind": ask.kind, "file": file, "columns": columns}
-
-    described: dict[str, dict[str, Any]] = {}
-    for ask in design.questionnaire_asks:
-        stem = name_stem(ask, TAKEN_NAMES)
-        described.setdefault(stem, describe(ask, "participants.csv", stem))
-    for ask in design.trial_asks:
-        described.setdefault(
-            RESPONSE_PREFIX + ask.name, describe(ask, "trials.csv", RESPONSE_PREFIX + ask.name)
-        )
-    return list(described.values())
+        described.append({**read_options(asks[0]), "kind": asks[0].kind, "file": file, "columns": columns})
+    return described

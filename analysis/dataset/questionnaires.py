@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.dataset.database import Records
-from analysis.dataset.responses import Reading, list_columns
+from analysis.dataset.responses import Reading, list_columns, merge_columns
 from experiments.protocol.ask import Ask, Column, Keyed
 from experiments.protocol.design import Design
 
@@ -33,7 +33,7 @@ def _set_apart(name: str, columns: Sequence[str], taken: Container[str]) -> str:
 
 def list_item_columns(design: Design, taken: Container[str]) -> dict[str, Column]:
     asks = design.questionnaire_asks
-    columns = {each.name: each for ask in asks for each in list_columns(ask, name_stem(ask, taken))}
+    columns = merge_columns(each for ask in asks for each in list_columns(ask, name_stem(ask, taken)))
     for score, items in list_quizzes(design).items():
         name = name_score(score, taken)
         columns[name] = Column(name, f"The number of right answers to {', '.join(items)}.", "interval")

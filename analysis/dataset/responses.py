@@ -1,7 +1,7 @@
 """Each stored answer beside the screen that it answers, read by that screen's asks."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,25 @@ def list_columns(ask: Ask, stem: str) -> Iterator[Column]:
         yield Column(f"{stem}_correct", f"1 if the answer to {ask.name} was right: {ask.correct}.", "binary")
     if ask.shuffles:
         yield Column(f"{stem}_order", f"The order in which {ask.name} was shown, with | between.", "text")
+
+
+def merge_columns(columns: Iterable[Column]) -> dict[str, Column]:
+    """Each column once. Where blocks or arms word or offer an ask differently, it has what each has."""
+    forms: dict[str, list[Column]] = {}
+    for column in columns:
+        forms.setdefault(column.name, []).append(column)
+    return {name: _merge(each) for name, each in forms.items()}
+
+
+def _merge(forms: Sequence[Column]) -> Column:
+    labels: dict[Any, dict[str, None]] = {}
+    for value, label in (pair for form in forms for pair in form.values):
+        labels.setdefault(value, {})[label] = None
+    return forms[0]._replace(
+        meaning=" Or: ".join(dict.fromkeys(form.meaning for form in forms)),
+        level=forms[0].level if len({form.level for form in forms}) == 1 else "nominal",
+        values=[(value, " / ".join(each)) for value, each in labels.items()],
+    )
 
 
 def read_responses(records: Records) -> tuple[np.ndarray, list[Reading]]:

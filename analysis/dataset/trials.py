@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.dataset.database import Records
 from analysis.dataset.parsing import WITHIN_PREFIX
-from analysis.dataset.responses import RESPONSE_PREFIX, Reading, list_columns
+from analysis.dataset.responses import RESPONSE_PREFIX, Reading, list_columns, merge_columns
 from experiments.models.answers import FIRST_VERDICTS
 from experiments.protocol.ask import Column
 from experiments.protocol.design import Design
@@ -20,7 +20,7 @@ BLOCK_COLUMNS = ("block", "session", "verdict_kind", "advice", "advice_form")
 
 def list_response_columns(design: Design) -> dict[str, Column]:
     asks = design.trial_asks
-    return {column.name: column for ask in asks for column in list_columns(ask, RESPONSE_PREFIX + ask.name)}
+    return merge_columns(column for ask in asks for column in list_columns(ask, RESPONSE_PREFIX + ask.name))
 
 
 class Screens:

@@ -82,6 +82,9 @@ class RealOrFake(Verdict):
             columns.append(Column(f"{stem}_confidence", meaning, "ordinal", points))
         return columns
 
+    def describe_coding(self, column: int) -> Any:
+        return self.confidence if column else None
+
     def tabulate(self, value: dict[str, Any]) -> list[Any]:
         return [value["verdict"], value.get("confidence")] if self.confidence else [value["verdict"]]
 

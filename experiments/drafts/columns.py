@@ -23,7 +23,7 @@ def check_columns(structure: Structure) -> Iterator[str]:
     for name in _find_clashes(trials, ["s"]):
         yield (
             f'The column "response_{name}" would hold two different things. '
-            "Rename an ask, or give it the same kind and coding wherever it is asked."
+            "Rename an ask, or give it the same kind, points and coding wherever it is asked."
         )
 
 
