@@ -1,5 +1,6 @@
 """Three ways to a new draft: a preset, a copy and a study file."""
 
+import json
 from collections import defaultdict
 from typing import Any
 
@@ -12,18 +13,20 @@ from experiments.admin.pages import FormPage, StudyPage, find_page
 from experiments.admin.recruiting import list_sources
 from experiments.drafts.editing import copy_study, save_study
 from experiments.drafts.files import MAX_FILE_BYTES, read_study_file
-from experiments.drafts.presets import PRESETS, Preset, create_study, fit_study
+from experiments.drafts.presets import (
+    PRESETS,
+    Preset,
+    create_study,
+    explain_shortening,
+    fit_study,
+    list_misfits,
+)
+from experiments.drafts.settings import SLUG_ERRORS
 from experiments.models import Study
 from stimuli.models import DetectionModel, StimulusSet
 
 EMPTY = "empty"
 ADVISED = [name for name, preset in PRESETS.items() if preset.takes_model]
-MEDIA = {
-    "": "Any set",
-    "video": "A set of videos",
-    "image": "A set of images",
-    "audio": "A set of recordings",
-}
 EMPTY_DRAFT = {
     "title": "Real or fake?",
     "consent": "You will judge whether what you are shown is real or fake.\n\n"
@@ -36,23 +39,23 @@ EMPTY_DRAFT = {
 
 
 def list_starts() -> list[tuple[str, str]]:
-    starts = [(name, each.title, describe_needs(each)) for name, each in PRESETS.items()]
-    starts.append((EMPTY, "An empty draft: a consent and one block of trials", MEDIA[""]))
+    starts = [(name, each.title, f"{name} · {describe_needs(each)}") for name, each in PRESETS.items()]
+    starts.append((EMPTY, "An empty draft: a consent and one block of trials", "for any stimuli"))
     return [(name, format_html("<span>{}<small>{}</small></span>", *words)) for name, *words in starts]
 
 
 def describe_needs(preset: Preset) -> str:
-    stimuli = preset.needs or MEDIA[preset.medium]
     if preset.takes_model:
-        return f"{stimuli}, {'and' if preset.needs_model else 'with or without'} a model"
-    return stimuli
+        return f"for {preset.needs}, {'with' if preset.needs_model else 'with or without'} a model"
+    return f"for {preset.needs}"
 
 
 class NewStudyForm(forms.Form):
     slug = forms.SlugField(
         label="Short name",
         max_length=50,
-        help_text="Letters, digits and hyphens. Participants see it in the link, so give nothing away.",
+        help_text="Participants see it in the link, so give nothing away.",
+        error_messages=SLUG_ERRORS,
     )
     set = forms.ModelChoiceField(StimulusSet.objects.none(), label="Set of stimuli", empty_label=None)
 
@@ -63,7 +66,7 @@ class NewStudyForm(forms.Form):
 
     def clean_slug(self) -> str:
         if Study.objects.filter(slug=self.cleaned_data["slug"]).exists():
-            raise forms.ValidationError("That short name is taken. Choose another.")
+            raise forms.ValidationError(SLUG_ERRORS["unique"])
         return self.cleaned_data["slug"]
 
 
@@ -73,7 +76,6 @@ class PresetForm(NewStudyForm):
     preset = forms.ChoiceField(
         label="Start from",
         choices=list_starts,
-        initial="paper-single",
         widget=forms.RadioSelect({"class": "df-presets"}),
     )
     model = forms.ChoiceField(
@@ -92,6 +94,11 @@ class PresetForm(NewStudyForm):
         for model in DetectionModel.objects.filter(set__in=self.sets).select_related("set").order_by("name"):
             by_set[model.set.name].append((model.name, str(model)))
         self.fields["model"].choices = [("", "None"), *by_set.items()]  # type: ignore[attr-defined]
+        # The page greys out the presets that the chosen set cannot serve.
+        misfits = {str(each.pk): list(list_misfits(each)) for each in self.sets}
+        self.fields["set"].widget.attrs["data-misfits"] = json.dumps(misfits)
+        unfit = misfits.get(self.initial.get("set", ""), next(iter(misfits.values()), []))
+        self.initial["preset"] = next(name for name in PRESETS if name not in unfit)
 
     def clean_set(self) -> StimulusSet:
         """A preset takes its wording, check and length from the stimuli, so they must be listed."""
@@ -127,7 +134,7 @@ class NewStudyPage(FormPage):
         return super().get_form_kwargs() | {"user": self.request.user}
 
     def get_initial(self) -> dict[str, Any]:
-        return {"set": self.request.GET.get("set")}
+        return {"set": self.request.GET.get("set", "")}
 
     def act(self, form: NewStudyForm) -> str:
         study = self.create(**form.cleaned_data)
@@ -149,6 +156,8 @@ class FromPreset(NewStudyPage):
             study = fit_study(save_study(EMPTY_DRAFT | chosen, owner=user))
         else:
             study = create_study(values["slug"], values["preset"], values["set"], values["model"], owner=user)
+            if shortening := explain_shortening(values["preset"], study):
+                messages.warning(self.request, shortening)
         recruiter = values["recruiter"]
         recruiting = {"recruiter": recruiter, "admits_organic": not recruiter, "contact": user.email}
         return save_study(recruiting | {"id_parameter": "id" if recruiter == "other" else ""}, study)

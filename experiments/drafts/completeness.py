@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from experiments.assignment.guessers import list_distinct_routes
 from experiments.assignment.plans import order_for_dealing
+from experiments.drafts.cleaning import suggest
 from experiments.drafts.pictures import list_named_pictures
 from experiments.drafts.pool import Pool, find_sets, list_needed
 from experiments.models import Study
@@ -12,7 +13,7 @@ from experiments.protocol.design import Design, fold_feature
 from experiments.protocol.route import count_sure_families
 from experiments.protocol.steps import Block, Screen
 from stimuli.models import StimulusSet
-from stimuli.transforms import list_transforms
+from stimuli.transforms import TRANSFORMS, list_transforms
 
 NAMES_LISTED = 5
 
@@ -63,15 +64,21 @@ def _find_set_gaps(study: Study, design: Design) -> Iterator[str]:
             continue
         for name in list_needed(block):
             if name not in possible[block.set]:
-                yield (
-                    f'The set "{sets[block.set]}" has no transform "{name}". It can have: '
-                    f"{', '.join(possible[block.set])}."
-                )
+                yield _explain_absent_transform(name, sets[block.set], possible[block.set])
         if block.model and block.model not in models[block.set]:
             yield f'The set "{sets[block.set]}" has no model "{block.model}". Import its predictions first.'
     for name, test in dict.fromkeys((block.set, test) for block in design.met_blocks for test in block.only):
         if name in sets:
             yield from _find_unknown_values(sets[name], test)
+
+
+def _explain_absent_transform(name: str, stimulus_set: StimulusSet, possible: list[str]) -> str:
+    if not (variant := TRANSFORMS.get(name)):
+        return f'The set "{stimulus_set}" has no transform "{name}". {suggest(name, possible)}'
+    media = " or ".join(medium.plural for medium in variant.takes)
+    needs = " and ".join(need.value for need in variant.needs)
+    wanted = f"{media} with {needs}" if needs else media
+    return f'The transform "{name}" is for {wanted}, and the set "{stimulus_set}" has none.'
 
 
 def _find_unknown_values(stimulus_set: StimulusSet, test: str) -> Iterator[str]:
@@ -139,7 +146,7 @@ def _find_block_gaps(design: Design, block: Block) -> Iterator[str]:
     if not labels:
         return
     if block.has_check and block.set not in design.checks:
-        yield 'The set has no usable check. Give one clip the role "check", or turn the check off.'
+        yield 'The set has no usable check. Give one stimulus the role "check", or turn the check off.'
     if not block.is_pair and not block.reuses:
         if block.share_of_fakes > 0 and True not in labels:
             yield "The set has no usable fake. Add some, or change the share of fakes."

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +26,12 @@ TOO_LARGE = f"A study file can be at most 20 MB and {MAX_VALUES:,} values, with 
 NULLS = ("null", "Null", "NULL", "~")
 # Word processors put these in place of the straight quotes that YAML knows.
 CURLY_QUOTES = ("“”", "‘’", "„“", "””")
+# What comes along from a web page or an editor, and which YAML's own messages do not name.
+PASTING_SLIPS = {
+    r" *\t": "is indented with a tab. Use spaces",
+    r"[ -]*(\w+:)?\u00a0": "has a no-break space where a plain one is needed. Type the space again",
+    r"```": "is the fence of a code block. Delete it, and the one at the end",
+}
 
 
 class Dumper(yaml.SafeDumper):
@@ -120,10 +127,11 @@ def read_study_file(content: bytes) -> dict[str, Any]:
     """The values that `save_study` takes. The file's pictures are stored on the way."""
     if len(content) > MAX_FILE_BYTES:
         raise InputError(TOO_LARGE)
+    text = decode_text(content)
     try:
-        values = read_mapping(yaml.load(decode_text(content), Loader), "A study file")
+        values = read_mapping(yaml.load(text, Loader), "A study file")
     except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"The study file is not valid YAML: {error}") from error
+        raise InputError(f"The study file is not valid YAML: {_find_pasting_slip(text)}{error}") from error
     if (found := values.get("format")) not in FORMATS:
         problem = f"This file has format {found}" if found else "This file does not state its format"
         raise InputError(
@@ -133,8 +141,16 @@ def read_study_file(content: bytes) -> dict[str, Any]:
     del values["format"]
     if values.get("pictures"):
         pictures = read_mapping(values["pictures"], "pictures")
-        values["pictures"] = {name: _store_written(name, text) for name, text in pictures.items()}
+        values["pictures"] = {name: _store_written(name, each) for name, each in pictures.items()}
     return values
+
+
+def _find_pasting_slip(text: str) -> str:
+    for number, line in enumerate(text.splitlines(), 1):
+        for pattern, slip in PASTING_SLIPS.items():
+            if re.match(pattern, line):
+                return f"line {number} {slip}.\n"
+    return ""
 
 
 def _store_written(name: str, text: Any) -> str:

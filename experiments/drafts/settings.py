@@ -28,6 +28,10 @@ NESTED_FIELDS = ("exit_sessions", "bonuses", "phrases", "pictures", "analyses", 
 PLAIN_FIELDS = [
     name for name in ("slug", *Study.RECRUITING_FIELDS, *Study.DESIGN_FIELDS) if name not in NESTED_FIELDS
 ]
+SLUG_ERRORS = {
+    "invalid": "Use only letters, digits, hyphens and underscores, such as pilot-1.",
+    "unique": "That short name is taken. Choose another.",
+}
 
 
 class StudyForm(forms.ModelForm):
@@ -51,6 +55,7 @@ class StudyForm(forms.ModelForm):
     class Meta:
         model = Study
         fields = PLAIN_FIELDS
+        error_messages = {"slug": SLUG_ERRORS}
 
     def __init__(self, *args: Any, editor: Any = None, **options: Any) -> None:
         super().__init__(*args, **options)

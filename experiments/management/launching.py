@@ -1,5 +1,9 @@
 """What the commands that make or open a study tell the researcher."""
 
+from urllib.parse import urljoin
+
+from django.conf import settings
+
 from detectfakes.commands import ProductCommand
 from experiments.drafts.checklist import Finding, Level, run_checklist
 from experiments.drafts.checklist.clips import list_confounds
@@ -14,12 +18,20 @@ class StudyCommand(ProductCommand):
         findings = run_checklist(study, pool)
         findings += [Finding(Level.WARNING, confound) for confound in list_confounds(study, pool)]
         self.tell("Checklist:" if findings else "Checklist: nothing to put right.")
-        for finding in findings:
-            self.tell(f"- {finding.level.capitalize()}: {finding.text}")
+        self.print_findings(findings)
+        if any(finding.page == "recruiting" for finding in findings):
+            self.tell(
+                f"To set the contact, codes and payment, run `dump_study {study} --with-codes > study.yaml`, "
+                "edit that file and run `load_study study.yaml`. That works in an open study too."
+            )
         return pool
 
+    def print_findings(self, findings: list[Finding]) -> None:
+        for finding in findings:
+            self.tell(f"- {finding.level.capitalize()}: {finding.text}")
+
     def find_link(self, study: Study) -> str:
-        """The path that admits someone: with the recruiter's id, unless anyone may join."""
+        """The link that admits someone: with the recruiter's id, unless anyone may join."""
         recruiter = find_recruiter(study.recruiter, study.id_parameter)
-        path = study.get_absolute_url()
-        return recruiter.make_link(path) if recruiter and not study.admits_organic else path
+        link = urljoin(settings.SITE_URL, study.get_absolute_url())
+        return recruiter.make_link(link) if recruiter and not study.admits_organic else link

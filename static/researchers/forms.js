@@ -3,11 +3,21 @@
 (() => {
   // A field with data-only-for="recruiter=sona,other" shows only while that other field has one of those values.
   function showRelevantFields() {
+    offerFittingPresets();
     for (const input of document.querySelectorAll(":is(input, select, textarea)[data-only-for]")) {
       const [name, values] = input.dataset.onlyFor.split("=");
       const field = input.closest(".df-field");
       field.hidden = !values.split(",").includes(input.form.elements[name].value) && !field.querySelector(".errorlist");
     }
+  }
+
+  function offerFittingPresets() {
+    const sets = document.querySelector("[data-misfits]");
+    if (!sets) return;
+    const misfits = JSON.parse(sets.dataset.misfits)[sets.value] ?? [];
+    const presets = [...sets.form.elements.preset];
+    for (const preset of presets) preset.disabled = misfits.includes(preset.value);
+    if (!presets.some((preset) => preset.checked && !preset.disabled)) presets.find((preset) => !preset.disabled).checked = true;
   }
 
   function reveal(element) {
@@ -123,6 +133,8 @@
       if (wasRefused) keepDraft();
       else if (draft) restoreDraft(form, draft);
     }
+    // Unfold would write a chosen file's name into the nearest text box, which it takes for part of its own widget.
+    for (const input of document.querySelectorAll(".df-field [type=file]")) input.hasChangeListener = true;
     remindOfDrafts();
     showRelevantFields();
     document.querySelectorAll(".df-page .errorlist").forEach(reveal);

@@ -7,6 +7,7 @@ from experiments.drafts.editing import describe_study, save_study
 from experiments.drafts.lifecycle import open_study
 from experiments.drafts.presets import PRESETS
 from experiments.models import Study
+from stimuli.models import Rendition
 from tests.support.people import Person, request_enrolment
 from tests.support.studies import add_model, make_set, make_set_for, make_study
 
@@ -132,3 +133,14 @@ def test_new_study_offers_every_preset_and_an_empty_draft(researcher, clips):
     researcher.submit(ADD, slug="new", preset="empty")
     open_study(study := Study.objects.get())
     assert [step["kind"] for step in study.steps] == ["block"]
+
+
+def test_the_preset_on_offer_fits_the_set_and_says_if_it_was_shortened(researcher, clips):
+    voices = make_set_for("speech", name="voices", pairs=0, reals=4, fakes=4)
+    Rendition.objects.filter(stimulus__set=voices).exclude(transform="none").delete()
+    voices.members.add(researcher.user)
+    assert researcher.fill(f"{ADD}?set={clips.pk}")["preset"] == ["paper-single"]
+    assert "of faces, which" in researcher.submit(ADD, slug="new", preset="paper-single").text
+    page = researcher.read(researcher.submit(ADD, slug="new").url)
+    assert '"test" has 8 of the usual 16 trials' in page
+    assert "Must fix" not in page

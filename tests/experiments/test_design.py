@@ -1,5 +1,6 @@
 """Rules 2, 6 and 9, the presets and the study file."""
 
+import csv
 from io import BytesIO, StringIO, TextIOWrapper
 
 import pytest
@@ -8,6 +9,7 @@ from django.db.models import ProtectedError
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analysis.dataset.export import export_study
 from detectfakes.errors import InputError
 from experiments.drafts.editing import copy_study, describe_study, replace_study, save_study
 from experiments.drafts.files import read_study_file, write_study_file
@@ -17,7 +19,7 @@ from experiments.drafts.protocols import load_design
 from experiments.models import Participant, Protocol, Study
 from stimuli.models import Prediction, Rendition, Stimulus
 from tests.support.people import Person
-from tests.support.studies import add_model, add_stimulus, make_set, make_set_for, make_study
+from tests.support.studies import add_model, add_stimulus, make_design, make_set, make_set_for, make_study
 
 pytestmark = pytest.mark.django_db
 ALIASES = ", ".join(f"&a{n + 1} [{f'*a{n}, ' * 10}]" for n in range(12)).replace("*a0", "x" * 100)
@@ -51,7 +53,7 @@ def test_a_small_set_with_no_model_or_check_gives_a_short_plain_study():
         (["--trials", 0], "paper-single", "greater than or equal to 1"),
         (["--model", "absent"], "paper-single", 'no model "absent"'),
         (["--model", "kaggle", "--open"], "paper-single", r"no predictions for fake0 \(inversion\)"),
-        ([], "paper-pairs", "no usable pair"),
+        ([], "paper-pairs", "with their originals, which .* These fit it: paper-single, verdict"),
     ],
 )
 def test_a_study_that_cannot_run_is_refused_and_leaves_nothing(arguments, preset, cause):
@@ -260,10 +262,56 @@ def test_a_file_as_people_type_it_gives_the_same_study(old, new):
         ("kind: block", "kind: single", "needs a kind: one of page, questionnaire, block, break"),
         ("steps:", "steps:\n- {name: early, kind: page, arms: [emotion=anger]}", "given after the pledge"),
         ("steps:", "steps: [", "not valid YAML"),
+        ("  count: 20", "\tcount: 20", r"line \d+ is indented with a tab"),
+        ("slug: study", "slug:\u00a0study", "line 2 has a no-break space"),
+        ("format: 2", "```yaml\nformat: 2", "line 1 is the fence"),
+        ("inversion: 1", "audio_text: 1", '"audio_text" is for .* with sound and a transcript'),
+        ("inversion: 1", "inversoin: 1", 'no transform "inversoin". Did you mean "inversion"'),
         ("shuts_out: []", "shuts_out: [elsewhere]", 'no study "elsewhere"'),
         pytest.param("kind: block", f"kind: [&a0 x, {ALIASES}]", "aliases written out", id="aliases"),
     ],
 )
 def test_a_faulty_file_names_the_cause(old, new, cause):
     with pytest.raises(InputError, match=cause):
-        load(write_study_file(make_study()).replace(old, new))
+        open_study(load(write_study_file(make_study(draft=True)).replace(old, new)), tries_plan=False)
+
+
+RATED = """
+factors:
+  - name: form
+    arms:
+      - {name: control, change: {trials.judge.verdict.confidence: %s}}
+      - {name: more, change: {trials.judge.share.options: [1 = Gladly, 0 = No, 2 = Perhaps]}}
+      - {name: usual}
+steps:
+  - name: trials
+    kind: block
+    count: 2
+    screens:
+      - name: judge
+        ask:
+          - {name: verdict, kind: real_or_fake, confidence: 5}
+          - {name: share, kind: choice, label: "Share it?", options: [1 = Yes, 0 = No]}
+"""
+
+
+def test_one_column_never_holds_confidence_on_two_scales():
+    with pytest.raises(InputError, match='"response_verdict_confidence" would hold two different things'):
+        make_design(RATED % 7)
+
+
+def test_the_codebook_lists_what_any_arm_could_answer():
+    make_design(RATED % 0)
+    run("simulate", "study", "--participants", 3)
+    codebook = csv.DictReader(StringIO(export_study("study").files["codebook.csv"].decode("utf-8-sig")))
+    values = {row["column"]: row["values"].splitlines() for row in codebook}
+    assert values["response_share"] == ["1 = Yes / Gladly", "0 = No", "2 = Perhaps"]
+    assert values["response_verdict_confidence"] == ["1", "2", "3", "4", "5"]
+
+
+def test_loading_a_file_lists_what_is_left_to_do_and_claims_no_amendment_that_it_did_not_make(tmp_path):
+    make_study()
+    (path := tmp_path / "study.yaml").write_text(run("dump_study", "study"))
+    make_set("small", pairs=2)
+    assert "too few stimuli" in run("load_study", path, "--slug", "draft", "--set", "small")
+    assert "no new revision" in run("load_study", path, "--amend", "A typo")

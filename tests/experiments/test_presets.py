@@ -84,8 +84,10 @@ def test_blind_guessers_score_chance_on_every_preset(preset):
 
 def test_a_set_that_runs_out_of_a_label_shortens_the_preset_and_a_longer_design_is_told_so():
     make_set(pairs=0, reals=10, fakes=10)
-    assert "never looks" not in create("paper-single", "--open")
+    output = create("paper-single", "--open")
     design = load_design(Study.named("s").protocol_id)
+    assert "never looks" not in output
+    assert f'"trials" has {design.blocks[0].count} of the usual 20 trials' in output
     assert 10 <= design.blocks[0].count < 18
     assert find_leaks(design) == []
 
@@ -108,12 +110,15 @@ def test_a_preset_on_images_never_speaks_of_videos(preset):
     assert not re.search("video|watch", write_study_file(study), re.IGNORECASE)
 
 
-def test_a_study_from_the_command_admits_recruits_alone_and_prints_its_checklist():
+def test_a_study_from_the_command_admits_recruits_alone_and_prints_its_checklist(settings):
     make_set()
+    settings.SITE_URL = "https://lab.example.org"
     output = create("paper-single", "--open")
     assert Study.named("s").admitted_cohorts == ["recruited"]
     assert "Missing: There is no completion code" in output
-    assert "/s/s/?PROLIFIC_PID=" in output
+    assert "dump_study s --with-codes" in output
+    assert "shortened" not in output
+    assert "https://lab.example.org/s/s/?PROLIFIC_PID=" in output
 
 
 def test_the_commands_checklist_has_the_confound_audit():
@@ -131,7 +136,10 @@ def test_a_study_from_the_command_admits_anyone_if_asked():
     assert Study.named("s").admitted_cohorts == ["recruited", "organic"]
 
 
-@pytest.mark.parametrize(("preset", "cause"), [("advice", "needs a model"), ("faces", "a set of images")])
+@pytest.mark.parametrize(
+    ("preset", "cause"),
+    [("advice", "needs a model"), ("faces", "a set of images"), ("modalities", "sound and transcripts")],
+)
 def test_a_preset_says_what_it_needs(preset, cause):
     make_set()
     with pytest.raises(CommandError, match=cause):

@@ -25,7 +25,7 @@ LISTS = {
     "arm": (
         "Arms",
         "Chance puts each person in one, by its weight. The report compares the others with the one called "
-        "control, or else the first. To give an arm a step of its own, tick the arm in that step.",
+        "control, or else the first by alphabet. To give an arm a step of its own, tick it in that step.",
         "Arm",
     ),
     "level": ("", "", "Level"),

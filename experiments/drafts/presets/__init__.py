@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -15,32 +16,34 @@ from experiments.drafts.editing import save_study, write_structure
 from experiments.drafts.files import read_study_file
 from experiments.drafts.parts import clean_structure
 from experiments.drafts.pool import gather_pool
+from experiments.drafts.protocols import load_structure
 from experiments.models import Study
 from experiments.phrases import fill
 from experiments.protocol.design import Design
 from experiments.protocol.steps import Block, Sheet, Step
+from experiments.protocol.structure import Structure
 from stimuli.models import Role, StimulusSet
+from stimuli.transforms import list_transforms
 
 
 class Preset(NamedTuple):
     title: str
-    # The medium of the sets that it is for, if not any.
+    # What its set must hold, in words, and the one medium that it is for, if any.
+    needs: str = "any stimuli"
     medium: str = ""
     takes_model: bool = False
     needs_model: bool = False
-    # What its set must have, where that is more than a medium.
-    needs: str = ""
 
 
 PRESETS = {
     "paper-single": Preset(
-        "Single videos, with a model's prediction (Groh et al. 2022, Experiment 2)",
+        "Single faces, with a model's prediction (Groh et al. 2022, Experiment 2)",
+        "videos or images of faces",
         takes_model=True,
-        needs="Videos or images of faces",
     ),
     "paper-pairs": Preset(
         "Pairs: a fake beside its original (Groh et al. 2022, Experiment 1)",
-        needs="Videos or images, best with each fake's original",
+        "fake videos or images with their originals",
     ),
     "verdict-confidence": Preset("Real or fake, then confidence, with a warning or a reward"),
     "advice": Preset(
@@ -49,12 +52,12 @@ PRESETS = {
     "training": Preset("Training with feedback, between a pre-test and a post-test"),
     "follow-up": Preset("Training, and a retest a week later"),
     "survey": Preset("Verdicts and sharing, with demographics, a scale and a quiz"),
-    "faces": Preset("Photographs shown for a limited time, then rated for trust", "image"),
-    "speech": Preset("Recordings heard alone or in pairs", "audio"),
+    "faces": Preset("Photographs shown for a limited time, then rated for trust", "images", "image"),
+    "speech": Preset("Recordings heard alone or in pairs", "recordings", "audio"),
     "modalities": Preset(
         "One speech as text, audio, video and their combinations",
+        "videos with sound and transcripts",
         "video",
-        needs="A set of videos with sound and transcripts",
     ),
 }
 # What a preset's wording calls one stimulus, and several.
@@ -74,20 +77,12 @@ def create_study(
     owner: Any = None,
 ) -> Study:
     """A draft. With no model it gives no advice, with no check stimulus no check. A small set shortens it."""
-    usable = stimulus_set.stimuli.filter(left_out=False)
-    needs = PRESETS[preset]
-    medium = usable.values_list("medium", flat=True).order_by("pk").first() or needs.medium or "video"
-    if needs.medium not in ("", medium):
-        raise InputError(
-            f'The preset "{preset}" is for a set of {NOUNS[needs.medium]}s, and '
-            f'"{stimulus_set}" has {NOUNS[medium]}s.'
-        )
+    if misfit := list_misfits(stimulus_set).get(preset):
+        raise InputError(misfit)
+    usable, needs = stimulus_set.stimuli.filter(left_out=False), PRESETS[preset]
     if needs.needs_model and not model:
         raise InputError(f'The preset "{preset}" needs a model, whose predictions are its advice.')
-    text = fill(
-        (files(__name__) / f"{preset}.yaml").read_text("utf-8"), one=NOUNS[medium], many=f"{NOUNS[medium]}s"
-    )
-    values = read_study_file(text.encode())
+    values = _read_preset(preset, _find_medium(stimulus_set) or needs.medium or "video")
     structure = clean_structure(values.get("factors"), values["steps"])
     has_check = usable.filter(role=Role.CHECK).exists()
     has_originals = not usable.filter(is_fake=True, role=Role.TRIAL, original=None).exists()
@@ -105,6 +100,56 @@ def create_study(
     written = write_structure(replace(structure, steps=steps))
     study = save_study(values | written | {"slug": slug, "set": stimulus_set.name}, owner=owner)
     return study if trials is not None else fit_study(study)
+
+
+def list_misfits(stimulus_set: StimulusSet) -> dict[str, str]:
+    """Why not, for each preset that the set cannot serve. An empty set may yet serve any."""
+    if not (medium := _find_medium(stimulus_set)):
+        return {}
+    possible = set(list_transforms(stimulus_set))
+    has_pairs = stimulus_set.stimuli.filter(left_out=False, original__isnull=False).exists()
+
+    def fits(preset: str) -> bool:
+        blocks = _load_structure(preset).met_blocks
+        return (
+            PRESETS[preset].medium in ("", medium)
+            and all(possible.issuperset(block.transform_weights) for block in blocks)
+            and (has_pairs or not any(block.pairs_with_original for block in blocks))
+        )
+
+    fitting = list(filter(fits, PRESETS))
+    return {
+        name: f'The preset "{name}" is for a set of {preset.needs}, which "{stimulus_set}" is not. '
+        f"These fit it: {', '.join(fitting)}."
+        for name, preset in PRESETS.items()
+        if name not in fitting
+    }
+
+
+def explain_shortening(preset: str, study: Study) -> str:
+    """Says which blocks of a study that was just made from a preset were shortened, if any."""
+    usual = {block.name: block.count for block in _load_structure(preset).blocks}
+    shortened = [
+        f'"{block.name}" has {block.count} of the usual {usual[block.name]} trials'
+        for block in load_structure(study).blocks
+        if block.count < usual[block.name]
+    ]
+    return f"The preset was shortened to fit the set: {'; '.join(shortened)}." if shortened else ""
+
+
+def _find_medium(stimulus_set: StimulusSet) -> str | None:
+    return stimulus_set.stimuli.filter(left_out=False).values_list("medium", flat=True).order_by("pk").first()
+
+
+def _read_preset(preset: str, medium: str) -> dict[str, Any]:
+    text = (files(__name__) / f"{preset}.yaml").read_text("utf-8")
+    return read_study_file(fill(text, one=NOUNS[medium], many=f"{NOUNS[medium]}s").encode())
+
+
+@cache
+def _load_structure(preset: str) -> Structure:
+    values = _read_preset(preset, "video")
+    return clean_structure(values.get("factors"), values["steps"])
 
 
 def _give_model(block: Block, model: str, reveal: str) -> Block:

@@ -8,7 +8,7 @@ from experiments.drafts.completeness import find_gaps
 from experiments.drafts.editing import save_study
 from experiments.drafts.lifecycle import delete_study, open_study, prepare_rehearsal, try_plan
 from experiments.drafts.pool import gather_pool, list_models, request_renditions
-from experiments.drafts.presets import PRESETS, create_study, fit_study
+from experiments.drafts.presets import PRESETS, create_study, explain_shortening, fit_study
 from experiments.drafts.protocols import load_structure
 from experiments.management.launching import StudyCommand
 from experiments.models import Study
@@ -54,6 +54,8 @@ class Command(StudyCommand):
         except InputError:
             delete_study(study)
             raise
+        if trials is None and (shortening := explain_shortening(preset, study)):
+            self.tell(shortening)
         pool = self.print_checklist(study)
         if options["model"] and not list_models(pool.design):
             self.tell(f'The model "{options["model"]}" is not used: this design gives no advice.')

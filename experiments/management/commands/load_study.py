@@ -8,11 +8,12 @@ from django.forms import SlugField
 from detectfakes.errors import InputError
 from detectfakes.jobs import wait_for
 from experiments.drafts.amendments import NeedsReason
+from experiments.drafts.checklist import check_design
 from experiments.drafts.cleaning import clean_value
 from experiments.drafts.editing import replace_study, save_study
 from experiments.drafts.files import MAX_FILE_BYTES, read_study_file
 from experiments.drafts.lifecycle import open_study
-from experiments.drafts.pool import request_renditions
+from experiments.drafts.pool import gather_pool, request_renditions
 from experiments.drafts.protocols import load_design
 from experiments.management.launching import StudyCommand
 from experiments.models import Study
@@ -48,9 +49,13 @@ class Command(StudyCommand):
             open_study(study)
         if options["open"]:
             self.print_checklist(study)
+        elif not study.is_frozen:
+            self.print_findings(check_design(study, gather_pool(study, once_rendered=True)))
         done = "updated" if existing else "created"
         if existing and existing.protocol_id and existing.protocol_id != study.protocol_id:
             done = f"amended to revision {load_design(study.protocol_id).revision}"
+        elif options["amend"] is not None:
+            self.tell("The wording is as it was, so there is no new revision.")
         self.stdout.write(f"{study}: {done}, {study.state}")
 
     def _save(self, values: dict[str, Any], existing: Study | None, reason: str) -> Study:
