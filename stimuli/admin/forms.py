@@ -77,7 +77,7 @@ class FilesForm(forms.Form):
             return
         if paths := self.cleaned_data.get("paths"):
             files = self.cleaned_data["clips"] = _put_in_folders(files, paths.replace("\r", "").split("\n"))
-        counts = Counter(file.name.lower() for file in files)
+        counts = Counter(str(file.name).lower() for file in files)
         if repeated := [name for name, count in counts.items() if count > 1]:
             self.add_error("clips", f"Two files are named {repeated[0]}. Send the folder that holds them.")
 
