@@ -16,6 +16,7 @@ from experiments.vocabulary import Cohort
 
 # Enough that no arm or answer is missing, and no term predicts the outcome perfectly, by chance.
 FEWEST_PEOPLE, PEOPLE_PER_PATH, FEWEST_TRIALS = 60, 12, 1000
+TRIALS_PER_STIMULUS = 2
 MOST_PEOPLE = 600
 
 
@@ -47,7 +48,8 @@ def rehearse(study: Study, protocol_id: str, count: int = 0) -> Rehearsal:
 
 def _count_people(design: Design) -> int:
     shortest = min(sum(block.count for block in path.blocks) for path in design.paths)
-    needed = max(FEWEST_PEOPLE, PEOPLE_PER_PATH * len(design.paths), FEWEST_TRIALS // max(shortest, 1))
+    trials = max(FEWEST_TRIALS, TRIALS_PER_STIMULUS * len(design.clips))
+    needed = max(FEWEST_PEOPLE, PEOPLE_PER_PATH * len(design.paths), trials // max(shortest, 1))
     return min(needed, MOST_PEOPLE)
 
 

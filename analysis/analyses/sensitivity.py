@@ -18,8 +18,9 @@ NAMES = {"d_prime": "d′", "criterion": "criterion"}
 MODEL_CAPTION = (
     "From a probit mixed model for each factor, in which people differ in sensitivity and bias and stimuli "
     "in how fake they seem. Differences between stimuli are thus not counted as noise, so d′ is above what a "
-    "person’s counts give. A condition’s effect is taken to be alike for all people and stimuli. Answers "
-    "that are neither real nor fake are left out."
+    "person’s counts give. Each error is the larger of the model’s own and one clustered on both "
+    "participant and stimulus, which allows a condition’s effect to differ between them. Answers that are "
+    "neither real nor fake are left out."
 )
 PAIRS_CAPTION = " For a choice between two, d′ is √2 times the probit of being correct."
 BIAS_CAPTION = "From the same models. A positive criterion is a lean toward “real”."

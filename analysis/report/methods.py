@@ -23,7 +23,8 @@ METHODS = {
     ),
     "sensitivity": (
         "Signal detection was estimated by probit mixed models with crossed random effects for participants "
-        "and stimuli (Laplace’s approximation, with Satterthwaite’s degrees of freedom)."
+        "and stimuli (Laplace’s approximation, with Satterthwaite’s degrees of freedom). Their errors "
+        "were replaced with ones clustered on both, where those were larger."
     ),
     "table_1": (
         "Effects on the accuracy score were estimated by least squares with stimulus fixed effects, after "

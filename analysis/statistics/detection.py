@@ -1,6 +1,7 @@
 """Signal detection: sensitivity, bias and ROC curves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -29,6 +30,9 @@ def fit_detection(rows: pd.DataFrame, by: Sequence[str]) -> Detection:
     """A probit mixed model of one kind of trial.
 
     Pooling the answers first would understate d′ wherever people's criteria differ.
+
+    A condition's effect may differ between people and between stimuli. Random slopes for every cell would
+    seldom be estimable, so each error is the larger of the model's own and one clustered on both.
     """
     is_pair = rows["is_pair"].any()
     outcome = "correct" if is_pair else "says_fake"
@@ -40,13 +44,18 @@ def fit_detection(rows: pd.DataFrame, by: Sequence[str]) -> Detection:
     rows, sizes = number_cells(rows.assign(signal=rows["is_fake"] - 0.5), by)
     fit = fit_mixed(rows, PAIR_MODEL if is_pair else SINGLE_MODEL, "probit")
     scales = {"d_prime": ("", np.sqrt(2))} if is_pair else {"d_prime": (":signal", 1), "criterion": ("", -1)}
-    measures = {name: Cells(sizes, partial(_combine, fit, *scale)) for name, scale in scales.items()}
+    assert fit.cluster_on_groupings
+    fits = [fit, replace(fit, uncertainty=fit.cluster_on_groupings(1 if is_pair else 2))]
+    measures = {name: Cells(sizes, partial(_combine, fits, *scale)) for name, scale in scales.items()}
     return Detection(measures, fit.singularity)
 
 
-def _combine(fit: MixedFit, suffix: str, scale: float, weights: np.ndarray) -> Estimate:
+def _combine(fits: Sequence[MixedFit], suffix: str, scale: float, weights: np.ndarray) -> Estimate:
     terms = {f"cell[{number}]{suffix}": scale * weight for number, weight in enumerate(weights)}
-    return fit.combine({"": terms}).iloc[0].to_dict()
+    own, clustered = (fit.combine({"": terms}).iloc[0].to_dict() for fit in fits)
+    if clustered["se"] > own["se"]:
+        return clustered | {"df": min(own["df"], clustered["df"])}
+    return own
 
 
 def measure_people(rows: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:

@@ -114,9 +114,11 @@ def test_a_plan_may_use_what_only_a_browser_measures_and_what_fixed_effects_take
 
 def test_a_preset_leaves_out_the_analyses_that_it_has_too_few_trials_for(db):
     make_set(pairs=4)
-    arguments = ("--preset", "verdict-confidence", "--set", "clips", "--trials", 1, "--open")
+    arguments = ("--preset", "survey", "--set", "clips", "--trials", 1, "--open")
     assert "It is left out of the plan" in run("create_study", "short", *arguments)[1]
-    assert Study.objects.get().is_frozen and not Study.objects.get().analyses
+    assert Study.objects.get().is_frozen and [each["name"] for each in Study.objects.get().analyses] == [
+        "sharing"
+    ]
 
 
 def test_the_admin_opens_a_failed_plan_only_once_its_faults_have_been_shown(researcher):

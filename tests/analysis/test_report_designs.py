@@ -157,7 +157,7 @@ def test_a_study_with_no_verdict_has_a_report_in_its_own_mediums_words(db):
     study = make_design(steps, make_set_for("speech", pairs=4), admits_organic=False)
     files = build_report(*try_out(study, 10))
     results, page = json.loads(files["results.json"]), files["report.html"].decode()
-    assert set(results["tables"]) == {"trial_ratings", "response_times", "participants"}
+    assert set(results["tables"]) == {"trial_ratings", "response_times", "replays", "participants"}
     assert "3 recordings" in page and not re.search("video|model|paper", page, re.IGNORECASE)
 
 
@@ -165,9 +165,10 @@ def test_a_study_with_no_model_is_not_compared_with_the_sets_simulated_one(db):
     stimulus_set = make_set(pairs=6)
     stimulus_set.detection_models.update(is_simulated=True)
     study = make_study("verdict-confidence", stimulus_set, trials=4, admits_organic=False)
-    assert not Evidence(*try_out(study, 6)).has_model
+    run("simulate", study.slug, "--participants", 6)
+    assert not Evidence(dataset := read_source(study.slug), draw_sample(dataset, Choices())).has_model
     add_model(stimulus_set, "real")
-    evidence = Evidence(*try_out(study, 6))
+    evidence = Evidence(dataset := read_source(study.slug), draw_sample(dataset, Choices()))
     assert {name: set(rows["transform"]) for name, rows in evidence.models.items()} == {"real": {"none"}}
 
 

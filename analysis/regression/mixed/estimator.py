@@ -1,6 +1,6 @@
 """One mixed model, from a formula to its tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -18,6 +18,7 @@ from analysis.regression.margins import Margins, Quantity
 from analysis.regression.mixed.groupings import Grouping, fill_roots, gather_groupings, measure_spread
 from analysis.regression.mixed.layout import Layout
 from analysis.regression.mixed.likelihoods import LaplaceLikelihood, LinearLikelihood
+from analysis.regression.mixed.sandwich import cluster_on_groupings
 from analysis.regression.mixed.search import Peak, find_peak
 from analysis.regression.mixed.system import Loadings, System
 from analysis.regression.results import Result, Uncertainty
@@ -48,6 +49,8 @@ class MixedFit(Result):
     mode_sds: dict[str, pd.DataFrame]
     # Why the fit is singular, or empty. Show it wherever the estimates are shown.
     singularity: str
+    # For a logit or probit: works out errors that are clustered on the groupings.
+    cluster_on_groupings: Callable[[int], Uncertainty] | None
 
 
 # The products are small and many. BLAS's threads wait for each other, which costs several times the work.
@@ -104,6 +107,9 @@ def fit_mixed(rows: pd.DataFrame, formula: str, family: str = "linear", reml: bo
         modes=modes,
         mode_sds=mode_sds,
         singularity=_explain_singularity(groupings, roots, peak.is_flat),
+        cluster_on_groupings=partial(cluster_on_groupings, peak, outcome, link, basis.to_terms)
+        if link
+        else None,
     )
 
 

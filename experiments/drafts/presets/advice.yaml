@@ -47,5 +47,6 @@ steps:
 analyses:
   - name: final_accuracy
     title: Advice makes final answers more accurate
-    formula: final_correct ~ arm_advice + (1 | participant) + (1 | stimulus)
+    formula: final_correct ~ arm_advice
+    cluster: participant,stimulus
     family: logit

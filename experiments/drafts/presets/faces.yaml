@@ -48,8 +48,9 @@ analyses:
     title: More time to look makes people more accurate
     formula: correct ~ C(within_display_s, ref="1")
     family: logit
+    cluster: participant,stimulus
     where: block == 'judge'
   - name: trust
     title: Synthetic faces and real ones differ in how trustworthy they look
-    formula: response_trust ~ is_fake + (1 | participant) + (1 | stimulus)
+    formula: response_trust ~ is_fake + (1 + is_fake | participant) + (1 | stimulus)
     where: block == 'rate'

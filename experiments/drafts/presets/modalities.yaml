@@ -45,7 +45,9 @@ analyses:
     title: Accuracy depends on whether a speech is read, heard or watched
     formula: correct ~ transform + C(arm_base_rate, ref="low")
     family: logit
+    cluster: participant,stimulus
   - name: base_rate
     title: Meeting more fakes makes people readier to say fake
-    formula: says_fake ~ C(arm_base_rate, ref="low") + is_fake + (1 | participant) + (1 | stimulus)
+    formula: says_fake ~ C(arm_base_rate, ref="low") + is_fake
+    cluster: participant,stimulus
     family: probit

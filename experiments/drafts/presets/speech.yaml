@@ -42,5 +42,6 @@ steps:
 analyses:
   - name: layout
     title: People are right more often with two recordings to compare than with one
-    formula: correct ~ C(arm_layout, ref="single") + (1 | participant) + (1 | stimulus)
+    formula: correct ~ C(arm_layout, ref="single")
+    cluster: participant,stimulus
     family: logit

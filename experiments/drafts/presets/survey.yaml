@@ -116,5 +116,6 @@ analyses:
     family: logit
   - name: sharing
     title: People are less willing to share what they take for a fake
-    formula: response_share ~ says_fake + trust + (1 | participant) + (1 | stimulus)
+    formula: response_share ~ says_fake + trust
+    cluster: participant,stimulus
     family: logit

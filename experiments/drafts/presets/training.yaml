@@ -67,4 +67,5 @@ analyses:
     title: Feedback raises accuracy from the pre-test to the post-test, more than practice alone
     formula: correct ~ arm_training * C(block, ref="pretest")
     family: logit
+    cluster: participant,stimulus
     where: block in ('pretest', 'posttest')

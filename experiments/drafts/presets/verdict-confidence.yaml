@@ -64,9 +64,11 @@ steps:
 analyses:
   - name: accuracy
     title: Neither a warning nor a reward changes accuracy by as much as 5 points
-    formula: correct ~ arm_treatment + (1 | participant) + (1 | stimulus)
+    formula: correct ~ arm_treatment
+    cluster: participant,stimulus
     equivalence: 0.05
   - name: bias
     title: A warning makes people readier to say fake
-    formula: says_fake ~ arm_treatment + is_fake + (1 + is_fake | participant) + (1 | stimulus)
+    formula: says_fake ~ arm_treatment + is_fake
+    cluster: participant,stimulus
     family: probit
