@@ -31,3 +31,5 @@ if "DATABASE_URL" not in os.environ:
 VIDEO_DIR.mkdir()
 QUEUE_DIR.mkdir()
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise every test client would first list all the static files.
+WHITENOISE_AUTOREFRESH = True

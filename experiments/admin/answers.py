@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from detectfakes.roles import may_see_personal_data
-from experiments.admin.scoping import CohortFilter, ScopedAdmin, StudyFilter
+from experiments.admin.lists import CohortFilter, ScopedAdmin, StudyFilter
 from experiments.drafts.protocols import load_design
 from experiments.models import Answer
 

@@ -102,15 +102,17 @@ class Diagram:
         return boxes
 
     def _find_moves(self, step: Step, path: Path) -> tuple[str, str]:
-        """Past its neighbour in this lane. A step that arms move, or that follows a trial, has its place."""
+        """The step to come after, to move up or down past a neighbour in this lane; "" if it cannot."""
         moved = {name for factor in self.structure.factors for arm in factor.arms for name in arm.order}
         if step.name in moved or getattr(step, "after_trial", None):
             return "", ""
         met = {each.name for each in path.steps}
         standing = [each.name for each in self.structure.steps if not getattr(each, "after_trial", None)]
         place = standing.index(step.name)
-        ups = [[FIRST, *standing][at] for at in range(place) if standing[at] in met]
-        return (ups or [""])[-1], next((name for name in standing[place + 1 :] if name in met), "")
+        above = [at for at in range(place) if standing[at] in met]
+        up = [FIRST, *standing][above[-1]] if above else ""
+        down = next((name for name in standing[place + 1 :] if name in met), "")
+        return up, down
 
 
 def describe_length(seconds: float) -> str:
@@ -156,22 +158,27 @@ def _list_facts(step: Step) -> Iterator[str]:
 
 def _list_block_facts(block: Block) -> Iterator[str]:
     yield _count(block.count, "pair" if block.is_pair else "trial")
-    facts = {
-        f"{block.share_of_fakes}% fakes": not block.is_pair and not block.reuses,
-        f"the stimuli of {block.reuses}": block.reuses,
-        f"set {block.set}": block.set,
-        ", ".join(block.only): block.only,
-        describe_value(list_options(Block)["transforms"], block.transform_weights): set(block.transforms)
-        != {"none"},
-        "check first": block.has_check,
-        "feedback": block.feedback,
-        "practice": not block.scored,
-        f"{block.display_s:g} s on display": block.display_s,
-    }
-    yield from (fact for fact, holds in facts.items() if holds)
+    if block.reuses:
+        yield f"the stimuli of {block.reuses}"
+    elif not block.is_pair:
+        yield f"{block.share_of_fakes}% fakes"
+    if block.set:
+        yield f"set {block.set}"
+    if block.only:
+        yield ", ".join(block.only)
+    if set(block.transforms) != {"none"}:
+        yield describe_value(list_options(Block)["transforms"], block.transform_weights)
+    if block.has_check:
+        yield "check first"
+    if block.feedback:
+        yield "feedback"
+    if not block.scored:
+        yield "practice"
+    if block.display_s:
+        yield f"{block.display_s:g} s on display"
     yield from (f"{factor.name}: {' / '.join(factor.weights)}" for factor in block.within)
 
 
 def _describe_screen(screen: Screen) -> str:
-    shown = ["Advice"] * screen.advises + [screen.aid] * bool(screen.aid)
-    return " + ".join([*shown, *(ask.title for ask in screen.ask)]) or "Stimulus"
+    parts = ["Advice" if screen.advises else "", screen.aid, *(ask.title for ask in screen.ask)]
+    return " + ".join(filter(None, parts)) or "Stimulus"

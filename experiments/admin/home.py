@@ -1,4 +1,4 @@
-"""The home page: the way from clips to results, and the user's own studies."""
+"""The home page: the way from stimuli to results, and the user's own studies."""
 
 from typing import Any
 

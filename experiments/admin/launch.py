@@ -10,7 +10,7 @@ from detectfakes.errors import InputError
 from experiments.admin.pages import Confirmation, StudyPage, find_page
 from experiments.admin.recruiting import describe_links
 from experiments.drafts.checklist import Finding, Level, run_checklist
-from experiments.drafts.checklist.clips import is_importing, list_confounds
+from experiments.drafts.checklist.stimuli import is_importing, list_confounds
 from experiments.drafts.lifecycle import (
     has_unfrozen_plan,
     open_study,

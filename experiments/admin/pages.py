@@ -17,7 +17,7 @@ from django.utils.http import content_disposition_header
 from django.views.generic import FormView, TemplateView
 
 from detectfakes.errors import InputError
-from experiments.admin.submissions import Submission
+from experiments.admin.sent_forms import Submission
 from experiments.drafts.amendments import MAX_REASON_CHARACTERS, NeedsReason, Restructured
 from experiments.drafts.editing import save_study
 from experiments.drafts.lifecycle import lock_study
@@ -40,7 +40,9 @@ class AdminPage(TemplateView):
     permission_to_post = CHANGE
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        needed = [self.permission] + [self.permission_to_post] * (request.method not in ("GET", "HEAD"))
+        needed = [self.permission]
+        if request.method not in ("GET", "HEAD"):
+            needed.append(self.permission_to_post)
         if not request.user.has_perms(needed):
             raise PermissionDenied
         return super().dispatch(request, *args, **kwargs)

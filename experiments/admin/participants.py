@@ -12,8 +12,8 @@ from django.utils.html import format_html
 
 from detectfakes.roles import may_see_personal_data
 from experiments.admin.answers import describe_given
+from experiments.admin.lists import CohortFilter, ScopedAdmin, StudyFilter
 from experiments.admin.pages import Confirmation, StudyPage
-from experiments.admin.scoping import CohortFilter, ScopedAdmin, StudyFilter
 from experiments.fieldwork.signs import read_signs
 from experiments.fieldwork.standing import accept, exclude, find_other_runs
 from experiments.models import Bonus, Participant, Study
@@ -206,7 +206,7 @@ class ParticipantAdmin(ScopedAdmin):
         return super().changelist_view(request, {"study": study, "view": {"tab": "Participants"}})
 
     def get_list_display(self, request: HttpRequest) -> list[str]:
-        personal = ["recruiter_id"] * may_see_personal_data(request.user)
+        personal = ["recruiter_id"] if may_see_personal_data(request.user) else []
         return [
             "code",
             *personal,

@@ -186,8 +186,11 @@ class Publish(CallsProlific, Confirmation):
         return {"places": self.cost.places, "total": self.cost.total} if self.cost else {}
 
     def explain(self) -> list[str]:
+        if not self.cost:
+            return []
         advice = "Until you publish, you can preview the draft on Prolific's site, and add screeners there."
-        return [str(self.cost), *[advice] * (self.cost.added == self.cost.places)] if self.cost else []
+        is_draft = self.cost.added == self.cost.places
+        return [str(self.cost), advice] if is_draft else [str(self.cost)]
 
     def act(self, form: forms.Form) -> str:
         listing = self.find_listing(self.read_number("session"))

@@ -10,31 +10,31 @@ from django.urls import URLPattern, path
 
 from experiments.admin import (
     bonuses,
-    creating,
     design,
     launch,
     live,
+    new_study,
+    participant_view,
     prolific,
     recruiting,
     sharing,
-    viewing,
     wording,
 )
 from experiments.admin.editor import arranging
 from experiments.admin.editor import pages as editor
-from experiments.admin.scoping import ScopedAdmin
+from experiments.admin.lists import ScopedAdmin
 from experiments.models import Study
 
 PAGES: dict[str, tuple[str, Any]] = {
-    "add": ("add/", creating.FromPreset),
-    "upload": ("upload/", creating.FromFile),
-    "copy": ("<int:pk>/copy/", creating.FromCopy),
+    "add": ("add/", new_study.FromPreset),
+    "upload": ("upload/", new_study.FromFile),
+    "copy": ("<int:pk>/copy/", new_study.FromCopy),
     "change": ("<int:pk>/change/", design.DesignPage),
     "basics": ("<int:pk>/basics/", design.BasicsPage),
     "wording": ("<int:pk>/wording/", wording.WordingPage),
     "phrases": ("<int:pk>/phrases/", wording.PhrasesPage),
     "pictures": ("<int:pk>/pictures/", wording.PicturesPage),
-    "view": ("<int:pk>/view/", viewing.ViewReplies),
+    "view": ("<int:pk>/view/", participant_view.ViewReplies),
     "analyses": ("<int:pk>/analyses/", editor.AnalysesPage),
     "new_step": ("<int:pk>/new-step/<slug:kind>/", editor.NewStepPage),
     "step": ("<int:pk>/steps/<slug:step>/", editor.StepPage),

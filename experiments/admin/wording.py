@@ -13,7 +13,7 @@ from detectfakes.errors import InputError
 from experiments.admin.design import SettingsPage
 from experiments.admin.editor.fields import Offers
 from experiments.admin.pages import StudyFormPage, find_page
-from experiments.admin.viewing import ViewedPage
+from experiments.admin.participant_view import ViewedPage
 from experiments.drafts.forms import MAX_LINE_CHARACTERS, NameField, WordingField
 from experiments.drafts.pictures import MAX_BYTES, list_picture_uses, store_picture
 from experiments.drafts.restructuring import find_free_name

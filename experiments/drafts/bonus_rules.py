@@ -74,7 +74,7 @@ class RuleForm(forms.Form):
 
 
 def clean_rules(written: Any, structure: Structure) -> list[dict[str, Any]]:
-    """As they are stored, with only what was given."""
+    """The rules as they are stored, with only the settings that were given."""
     if len(listed := read_list(written, "bonuses")) > MAX_RULES:
         raise InputError(f"Give at most {MAX_RULES} rules for bonuses.")
     rules = []

@@ -15,15 +15,15 @@ TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 def clean_with(form_class: type[forms.BaseForm], values: Any, where: str, **options: Any) -> dict[str, Any]:
     """Missing and blank values take the form's defaults. An unknown name is refused as a likely slip."""
-    blank = form_class(**options)
-    data = read_defaults(blank)
+    form = form_class({}, **options)
+    data = read_defaults(form)
     for name, value in read_mapping(values, where).items():
-        if name not in blank.fields:
-            raise InputError(f'{where}: "{name}" is not a setting. {suggest(name, list(blank.fields))}')
-        field = blank.fields[name]
+        if name not in form.fields:
+            raise InputError(f'{where}: "{name}" is not a setting. {suggest(name, list(form.fields))}')
+        field = form.fields[name]
         adapted = adapt(field, value, f"{where}, {name}")
         data[name] = _find_default(field) if adapted is None else adapted
-    form = form_class(data, **options)
+    form.data = data
     if not form.is_valid():
         name, errors = next(iter(form.errors.items()))
         raise InputError(f"{where}{'' if name == '__all__' else f', {name}'}: {errors[0]}")

@@ -31,7 +31,7 @@ def find_gaps(study: Study, pool: Pool) -> list[str]:
 
 
 def find_design_gaps(study: Study, pool: Pool) -> list[str]:
-    """Those that keep trials from being dealt or shown."""
+    """The gaps that keep trials from being dealt or shown."""
     design = pool.design
     gaps = list(_find_set_gaps(study, design))
     if pool.waiting:

@@ -148,9 +148,9 @@ class Restructuring:
         self._follow_changes(was, new, paths)
         self._follow_tests(old, new, paths)
         self._follow_columns(old, paths)
-        if was in self.exits:
-            self.exits |= {name: self.exits.pop(was)}
-            self.exits.pop("", None)
+        code = self.exits.pop(was, None)
+        if code and name:
+            self.exits[name] = code
         for arm in self._list_arms():
             order = [name if each == was else each for each in arm["order"] if name or each != was]
             arm["order"] = order if len(order) > 1 else []

@@ -30,7 +30,7 @@ def check_size(structure: Structure) -> Iterator[str]:
 
 
 def _count_parts(part: Any) -> int:
-    """With those inside it, and for a block, once for each combination of its levels."""
+    """Count a part and those inside it. A block counts once for each combination of its levels."""
     lines = sum(len(value) for value in read_options(part).values() if isinstance(value, list))
     count = 1 + lines // LINES_PER_PART + sum(map(_count_parts, list_inner(part)))
     return count * math.prod(len(factor.arms) for factor in part.within) if isinstance(part, Block) else count

@@ -220,7 +220,7 @@ class StimulusForm(ChangesForm):
     is_fake = forms.TypedChoiceField(
         label="Label",
         choices=[(False, "Real"), (True, "Fake")],
-        coerce="True".__eq__,
+        coerce=lambda choice: choice == "True",
         widget=forms.RadioSelect,
     )
     original_file = forms.CharField(

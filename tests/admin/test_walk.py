@@ -1,4 +1,4 @@
-"""From a folder of clips to a Prolific link and back to results, in Chromium, with a real worker."""
+"""From a folder of pictures to a Prolific link and back to results, in Chromium, with a real worker."""
 
 import io
 from zipfile import ZipFile
@@ -20,10 +20,13 @@ def press(page, name):
     ).click()
 
 
-def upload_clips(page, folder):
+def upload_folder(page, folder):
     press(page, "Upload stimuli")
-    page.get_by_label("Name").fill("my clips")
-    page.get_by_label("Files").set_input_files(sorted(folder.iterdir()))
+    with page.expect_file_chooser() as chooser:
+        press(page, "Choose a folder")
+    chooser.value.set_files(folder)
+    expect(page.get_by_label("Name")).to_be_empty()
+    page.get_by_label("Name").fill("my pictures")
     page.locator("form.df-form button.primary").click()
     page.get_by_text("Stimuli listed").wait_for()
 
@@ -32,6 +35,7 @@ def design_study(page):
     page.get_by_role("link", name="Home").click()
     press(page, "New study")
     page.get_by_label("Short name").fill("first")
+    expect(page.get_by_label("Recordings heard alone")).to_be_disabled()
     press(page, "Create the draft")
 
     press(page, "Edit trials")
@@ -63,8 +67,8 @@ def open_and_copy_link(page):
     return page.evaluate("navigator.clipboard.readText()")
 
 
-def test_a_researcher_goes_from_clips_to_a_link_and_to_results(transactional_db, researcher, page, tmp_path):
-    write_samples(tmp_path, pairs=2, seconds=0.5, width=320)
+def test_a_researcher_goes_from_a_folder_to_results(transactional_db, researcher, page, tmp_path):
+    write_samples(tmp_path, pairs=2, width=320, as_stills=True)
     # The server does not know the tests' quick hasher.
     researcher.user.password = PBKDF2PasswordHasher().encode("password", "salt", iterations=1)
     researcher.user.save()
@@ -78,7 +82,7 @@ def test_a_researcher_goes_from_clips_to_a_link_and_to_results(transactional_db,
         page.get_by_label("Username").fill("researcher")
         page.locator("[name=password]").fill("password")
         page.keyboard.press("Enter")
-        upload_clips(page, tmp_path)
+        upload_folder(page, tmp_path)
         design_study(page)
         link = open_and_copy_link(page)
         assert link.startswith(f"{site}/s/first/?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}&STUDY_ID=")

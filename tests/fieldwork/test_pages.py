@@ -258,7 +258,7 @@ def test_the_live_page_follows_sessions_screening_and_drop_out_by_arm(researcher
         (withdrew.row.arms["pay"], "Withdrew"),
         (missed.row.arms["pay"], "Did not come back in time"),
     }
-    assert response.context["flagged"] == 1
+    assert overview.flagged == 1
     listed = researcher.get("/admin/experiments/participant/", {"doubt": "flagged"}).context["cl"].result_list
     assert list(listed) == [finished.row]
 

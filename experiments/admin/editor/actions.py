@@ -31,7 +31,8 @@ class Actions:
         has_changed = False
         for node in list(self.root.walk()):
             if picked := self.values.pop(node.name_field("pick"), ""):
-                self._add_change(node, *picked.rpartition("|")[::2])
+                target, _, option = picked.rpartition("|")
+                self._add_change(node, target, option)
                 has_changed = True
             if node.role == "ask" and (kind := self._fit_kind(node)) != node.kind:
                 self._change_kind(node, kind)

@@ -12,7 +12,7 @@ from django.utils.text import capfirst
 
 from experiments.admin.editor.fields import MOST_HINTS, Hint, Offers, OrderInput, describe_value, reword_fault
 from experiments.admin.editor.tree import Node, Values
-from experiments.admin.submissions import ShapeField
+from experiments.admin.sent_forms import ShapeField
 from experiments.asks import ASKS
 from experiments.asks.values import parse_pick
 from experiments.drafts.editing import write_structure

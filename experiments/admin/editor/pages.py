@@ -15,7 +15,7 @@ from experiments.admin.editor.fields import Offers, reword_fault
 from experiments.admin.editor.forms import PartForm
 from experiments.admin.editor.tree import Node, Values, grow, read_shape, write_shape
 from experiments.admin.pages import StudyFormPage, explaining_freeze, find_page
-from experiments.admin.viewing import ViewedPage
+from experiments.admin.participant_view import ViewedPage
 from experiments.drafts.amendments import Rewording
 from experiments.drafts.checklist.analyses import explain_slip
 from experiments.drafts.editing import write_structure
@@ -57,7 +57,7 @@ class PartPage(ViewedPage, RestructuringPage):
         raise NotImplementedError
 
     def add_fields(self, form: PartForm) -> None:
-        """Any that are not options of the part."""
+        """Add the fields that are not options of the part."""
 
     def get_form(self, form_class: Any = None) -> PartForm:
         role, part, is_stored = self.find_stored()

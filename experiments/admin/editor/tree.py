@@ -80,7 +80,8 @@ def make_key() -> str:
 
 def grow(role: str, part: Mapping[str, Any], values: Values, key: str = "", is_stored: bool = True) -> Node:
     """The tree of a part's plain values, which go into `values` under their fields' names."""
-    node = Node(key, role, part["kind"] if role == "ask" else "", was=part.get("name", "") * is_stored)
+    stored_name = part.get("name", "") if is_stored else ""
+    node = Node(key, role, part["kind"] if role == "ask" else "", was=stored_name)
     values |= {node.name_field(name): part.get(name, each.default) for name, each in node.options.items()}
     if role == "ask":
         values[node.name_field("kind")] = node.kind

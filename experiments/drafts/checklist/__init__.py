@@ -1,6 +1,6 @@
 """What a researcher should know before opening a study."""
 
-from experiments.drafts.checklist import analyses, clips, conditions, models, recruiting, shares
+from experiments.drafts.checklist import advice, analyses, conditions, recruiting, shares, stimuli
 from experiments.drafts.checklist.findings import Finding, Level
 from experiments.drafts.completeness import find_gaps
 from experiments.drafts.pool import Pool
@@ -18,11 +18,11 @@ CHECKS = (
     conditions.check_headings,
     shares.check_wording,
     shares.check_supply,
-    clips.check_uploads,
-    clips.check_left_out,
-    clips.check_public_studies,
-    models.check_models,
-    models.check_unused,
+    stimuli.check_uploads,
+    stimuli.check_left_out,
+    stimuli.check_public_studies,
+    advice.check_models,
+    advice.check_unused,
     analyses.check_plans,
 )
 
@@ -39,7 +39,7 @@ def run_checklist(study: Study, pool: Pool) -> list[Finding]:
 
 def check_design(study: Study, pool: Pool) -> list[Finding]:
     """The part of the checklist that is quick, and that an edit to the design has most likely caused."""
-    checks = (conditions.check_differences, conditions.check_headings, models.check_unused)
+    checks = (conditions.check_differences, conditions.check_headings, advice.check_unused)
     findings = [Finding(Level.BLOCKING, gap) for gap in find_gaps(study, pool)]
     findings += [finding for check in checks for finding in check(study, pool)]
     return [finding._replace(page="") for finding in dict.fromkeys(findings)]

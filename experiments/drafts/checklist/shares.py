@@ -1,9 +1,10 @@
 """Whether the share of fakes is what people are told, and whether the labels can be guessed blind."""
 
+import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from experiments.assignment.guessers import find_leaks
-from experiments.drafts.checklist.claims import find_claims
 from experiments.drafts.checklist.findings import Finding, Level
 from experiments.drafts.pool import Pool
 from experiments.models import Study
@@ -12,6 +13,50 @@ from experiments.protocol.steps import Block, Step
 
 # "A third" is a fair way to say 33% or 35%.
 TOLERANCE_PERCENT = 2
+NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+NUMBERS = {"a": 1} | {word: number for number, word in enumerate(NUMBER_WORDS, 1)}
+NOUNS = "video|clip|image|photo|photograph|picture|face|recording|voice|text"
+FRACTIONS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+NUMBER = rf"[1-9]\d{{0,3}}|{'|'.join(NUMBERS)}"
+CLAIM = re.compile(
+    rf"""\b(?:
+        (?P<half>half)
+        | (?P<percent>\d{{1,3}}(?:\.\d+)?)\ ?(?:%|per\ ?cent)
+        | (?P<parts>{NUMBER})[- ](?P<fraction>{"|".join(FRACTIONS)})s?
+        | (?P<some>{NUMBER})(?:\ (?:{NOUNS})s?)?\ (?:in|out\ of|of)(?:\ the|\ every)?\ (?P<all>{NUMBER})
+    )
+    # "100% confidence that this is a deepfake" is about the slider.
+    (?:\ (?!confiden|sure|certain|mean|if|when)[a-z]+){{0,8}}?
+    \ (?:are|is|be|been|were)\ (?P<negated>not\ )?(?:an?\ )?
+    (?:(?P<fake>deep\ ?fake|fake|manipulated|altered|synthetic|generated)|real|genuine|authentic)[sd]?\b""",
+    re.VERBOSE,
+)
+
+
+class Claim(NamedTuple):
+    words: str
+    fake_percent: float
+
+
+def find_claims(wording: str) -> Iterator[Claim]:
+    """Statements, in English, of how many stimuli are fake."""
+    plain = " ".join(re.sub("[*_]", "", wording).lower().split())
+    for match in CLAIM.finditer(plain):
+        percent = _read_percent(match)
+        is_about_fakes = bool(match["fake"]) != bool(match["negated"])
+        yield Claim(match[0], percent if is_about_fakes else 100 - percent)
+
+
+def _read_percent(match: re.Match[str]) -> float:
+    if match["fraction"]:
+        return 100 * _read_number(match["parts"]) / FRACTIONS[match["fraction"]]
+    if match["some"]:
+        return 100 * _read_number(match["some"]) / _read_number(match["all"])
+    return 50 if match["half"] else float(match["percent"])
+
+
+def _read_number(word: str) -> int:
+    return NUMBERS.get(word) or int(word)
 
 
 def check_wording(study: Study, pool: Pool) -> Iterator[Finding]:

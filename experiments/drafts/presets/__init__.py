@@ -202,7 +202,7 @@ def _has_enough(design: Design) -> bool:
 
 
 def _is_unguessable(design: Design) -> bool:
-    """Labels are free, and nobody need be dealt to show it, if either one could fill every trial."""
+    """Where there are enough of each label to fill every trial, the slow search for leaks is not needed."""
     are_free = (
         len(design.list_families(a_round.block, [is_fake])) >= sum(each.count for each in route.rounds)
         for route in list_distinct_routes(design)

@@ -10,7 +10,7 @@ from experiments.drafts.lifecycle import delete_study, open_study, prepare_rehea
 from experiments.drafts.pool import gather_pool, list_models, request_renditions
 from experiments.drafts.presets import PRESETS, create_study, explain_shortening, fit_study
 from experiments.drafts.protocols import load_structure
-from experiments.management.launching import StudyCommand
+from experiments.management.study_command import StudyCommand
 from experiments.models import Study
 from stimuli.models import StimulusSet
 
@@ -32,7 +32,7 @@ class Command(StudyCommand):
             "--reveal",
             choices=["shown", "untouched"],
             default="shown",
-            help="the prediction for the rendition shown (default), or for the untouched clip",
+            help="the prediction for the rendition shown (default), or for the untouched stimulus",
         )
         parser.add_argument("--trials", type=int, metavar="N", help="exactly this many in each block")
         parser.add_argument(
@@ -65,10 +65,10 @@ class Command(StudyCommand):
     def _complete(self, study: Study, must_open: bool, is_fitted: bool) -> Study:
         if must_open and (jobs := request_renditions(study)):
             wait_for(jobs, "Rendering")
-            # Some clips may turn out not to take a transform.
+            # Some stimuli may turn out not to take a transform.
             study = fit_study(study) if is_fitted else study
         pool = gather_pool(study)
-        # While clips are being rendered, a draft may still become complete by itself.
+        # While stimuli are being rendered, a draft may still become complete by itself.
         if gaps := find_gaps(study, gather_pool(study, once_rendered=True) if pool.waiting else pool):
             raise InputError("\n".join(gaps))
         return study

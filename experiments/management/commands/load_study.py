@@ -15,7 +15,7 @@ from experiments.drafts.files import MAX_FILE_BYTES, read_study_file
 from experiments.drafts.lifecycle import open_study
 from experiments.drafts.pool import gather_pool, request_renditions
 from experiments.drafts.protocols import load_design
-from experiments.management.launching import StudyCommand
+from experiments.management.study_command import StudyCommand
 from experiments.models import Study
 
 

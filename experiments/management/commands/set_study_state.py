@@ -6,7 +6,7 @@ from detectfakes.errors import InputError
 from experiments.drafts.lifecycle import open_study, stop_admitting
 from experiments.fieldwork.prolific.listings import follow_state
 from experiments.fieldwork.prolific.tokens import connect
-from experiments.management.launching import StudyCommand
+from experiments.management.study_command import StudyCommand
 from experiments.models import Study
 
 

@@ -1,4 +1,4 @@
-"""Whether the study's models are what they seem."""
+"""Whether the models that give advice are what they seem, and are shown."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ def check_models(study: Study, pool: Pool) -> Iterator[Finding]:
             yield Finding(Level.WARNING, text, "design")
         if seen := sorted(shown.intersection(model.trained_on)):
             text = (
-                f'The model "{model.name}" was trained on clips that this study shows ({list_some(seen)}), '
+                f'The model "{model.name}" was trained on stimuli that this study shows ({list_some(seen)}), '
                 "so it will look better than it is."
             )
             yield Finding(Level.WARNING, text, "design")

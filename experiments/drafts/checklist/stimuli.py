@@ -1,4 +1,4 @@
-"""Which clips the study will not show, and where else people could see those that it does."""
+"""Which stimuli the study will not show, and where else people could see those that it does."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
@@ -47,13 +47,13 @@ def check_public_studies(study: Study, pool: Pool) -> Iterator[Finding]:
     for other in public.exclude(pk=study.pk).order_by("slug"):
         if shared := own & _identify(other, load_design(other.protocol_id).clips):
             text = (
-                f'The study "{other}" is open to anyone and shows {len(shared)} of the same clips, '
+                f'The study "{other}" is open to anyone and shows {len(shared)} of the same stimuli, '
                 "so people could see them there first. Pause it while this one runs."
             )
             yield Finding(Level.WARNING, text)
 
 
 def _identify(study: Study, names: Container[str]) -> set[str]:
-    """By content, so that a clip is known again in another set."""
+    """By content, so that a stimulus is known again in another set."""
     stimuli = study.set.stimuli.values_list("pk", "name", "source_sha256")
     return {sha256 or str(pk) for pk, name, sha256 in stimuli if name in names}

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from detectfakes.commands import ProductCommand
 from experiments.drafts.checklist import Finding, Level, run_checklist
-from experiments.drafts.checklist.clips import list_confounds
+from experiments.drafts.checklist.stimuli import list_confounds
 from experiments.drafts.pool import Pool, find_pool
 from experiments.models import Study
 from experiments.recruiters import find_recruiter

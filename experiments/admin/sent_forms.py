@@ -36,20 +36,27 @@ class Submission:
 
     def validate(self, form: forms.BaseForm) -> bool:
         """Fields that were left alone take what is stored now. One that both sides changed gets an error."""
-        loaded, stored = self.marks or {}, _mark_stored(form) if self.marks else {}
-        typed = {name: _mark(form.fields[name], form[name].data) for name in stored}
-        overtaken = [name for name in stored if stored[name] not in (loaded.get(name), typed[name])]
-        unseen = [name for name in overtaken if name not in loaded and name not in form.data]
-        untouched = [name for name in overtaken if typed[name] == loaded.get(name) or name in unseen]
-        untouched = [name for name in untouched if not isinstance(form.fields[name], ShapeField)]
-        for name in untouched:
+        loaded = self.marks or {}
+        stored = _mark_stored(form) if loaded else {}
+        left_alone, conflicts = [], []
+        for name, now in stored.items():
+            typed = _mark(form.fields[name], form[name].data)
+            if now in (loaded.get(name), typed):
+                continue  # Nobody else has changed it, or both made the same change.
+            is_new = name not in loaded and name not in form.data
+            if (is_new or typed == loaded.get(name)) and not isinstance(form.fields[name], ShapeField):
+                left_alone.append(name)
+            elif name in loaded:
+                conflicts.append(name)
+        # Django gives a disabled field its initial value, which is the stored one.
+        for name in left_alone:
             form.fields[name].disabled = True
         form.full_clean()
-        for name in untouched:
+        for name in left_alone:
             form.fields[name].disabled = False
-        for name in (name for name in overtaken if name in loaded and name not in untouched):
+        for name in conflicts:
             form.add_error(None if form[name].is_hidden else name, _explain_conflict(form[name]))
-            loaded[name] = stored[name]
+            loaded[name] = stored[name]  # So that a second Save goes through.
         return form.is_valid()
 
     def find_earlier_result(self) -> str | None:
