@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from detectfakes.cells import escape
+from detectfakes.spreadsheets import escape
 
 NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 CHUNK_ROWS = 10_000

@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from detectfakes.cells import escape, unescape
 from detectfakes.errors import InputError
 from detectfakes.headers import normalise_header
+from detectfakes.spreadsheets import escape, unescape
 from detectfakes.tables import FLAGS, LABELS, MISSING, MISSING_TEXT, parse_flags, parse_numbers
 
 Parser = Callable[[pd.Series], pd.Series]

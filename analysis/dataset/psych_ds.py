@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from detectfakes.cells import escape
 from detectfakes.errors import InputError
+from detectfakes.spreadsheets import escape
 
 DESCRIPTION_FILE = "dataset_description.json"
 DATA_FILES = ("trials.csv", "participants.csv", "answers.csv", "stimuli.csv", "predictions.csv")

@@ -18,9 +18,9 @@ from analysis.dataset.parsing import PARSERS, UNTOUCHED, parse_columns
 from analysis.dataset.psych_ds import find_file
 from analysis.dataset.scores import RESPONSE, SET_ASIDE, score_trials
 from analysis.wording import say_count
-from detectfakes.cells import escape
 from detectfakes.errors import InputError
 from detectfakes.headers import Columns, describe_lookalikes, header_key, refuse_misspelt
+from detectfakes.spreadsheets import escape
 from detectfakes.tables import categorise, match_zeros, parse_table, read_table, require_columns, tidy_cell
 
 STUDY_FILE = "study.json"

@@ -3,14 +3,14 @@ from typing import Any
 
 from django.db import migrations
 
-from experiments.protocol.upgrade import upgrade
+from experiments.protocol.upgrade import upgrade_format_1
 
 
 def upgrade_studies(apps: Any, schema_editor: Any) -> None:
     """A study's row takes format 2. Its protocols stay as they are, and gain their stimuli's features."""
     protocols = apps.get_model("experiments", "Protocol").objects
     for study in apps.get_model("experiments", "Study").objects.all():
-        upgraded = upgrade({"factors": study.factors, "steps": study.steps})
+        upgraded = upgrade_format_1({"factors": study.factors, "steps": study.steps})
         study.factors, study.steps = upgraded["factors"], upgraded["steps"]
         study.save(update_fields=["factors", "steps"])
         features = {name: each for name, each in study.set.stimuli.values_list("name", "features") if each}

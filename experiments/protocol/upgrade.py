@@ -15,9 +15,13 @@ QUESTIONS = {"single": "Is this video a deepfake?", "pair": "Which video is the 
 
 def upgrade(study: Mapping[str, Any], features: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """For a protocol, give the `features` of each stimulus by its name: format 1 did not hold them."""
-    if str(study.get("format", 1)) == str(FORMAT):
-        return dict(study)
-    upgraded = {**study, "format": FORMAT}
+    is_current = str(study.get("format", 1)) == str(FORMAT)
+    return dict(study) if is_current else upgrade_format_1(study, features)
+
+
+def upgrade_format_1(study: Mapping[str, Any], features: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """A released migration calls this, so it must give format 2 whatever format comes later."""
+    upgraded = {**study, "format": 2}
     steps, factors = _list_mappings(study.get("steps")), _list_mappings(study.get("factors") or [])
     if steps is None or factors is None:
         return upgraded

@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 from django.db import transaction
 
-from detectfakes.cells import unescape
 from detectfakes.errors import InputError
 from detectfakes.headers import Columns, describe_lookalikes
+from detectfakes.spreadsheets import unescape
 from detectfakes.tables import FLAGS, LABELS, match_zeros, parse_numbers, read_table
 from stimuli.models import DetectionModel, Prediction, Stimulus, StimulusSet
 from stimuli.naming import Finder

@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -18,8 +19,11 @@ def read_rows(installation):
     return sorted(json.loads(installation.run(*DUMP)), key=lambda row: (row["model"], str(row["pk"])))
 
 
-@pytest.fixture
-def backup(installation, manifest, tmp_path):
+@pytest.fixture(scope="module")
+def backed_up(migrated_folder, manifest, tmp_path_factory):
+    """An installation with a little of everything, and its backup."""
+    folder = tmp_path_factory.mktemp("backed-up")
+    installation = Installation(shutil.copytree(migrated_folder, folder / "data"))
     installation.run("import_stimuli", manifest, "--set", "samples")
     installation.evaluate(
         "[make_study(payment='1.5'), User.objects.create_user('a').groups.set(Group.objects.all())]"
@@ -28,11 +32,12 @@ def backup(installation, manifest, tmp_path):
     (installation.folder / "videos/clip.mp4").write_bytes(b"video")
     (installation.folder / "detectors/ours").mkdir(parents=True)
     (installation.folder / "detectors/ours/net.onnx").write_bytes(b"weights")
-    installation.run("backup", path := tmp_path / "backup.zip")
-    return path
+    installation.run("backup", folder / "backup.zip")
+    return installation, folder / "backup.zip"
 
 
-def test_a_backup_goes_from_sqlite_to_postgres_and_back_whole(installation, backup, postgres, tmp_path):
+def test_a_backup_goes_from_sqlite_to_postgres_and_back_whole(backed_up, postgres, tmp_path):
+    installation, backup = backed_up
     server, laptop = (
         Installation(tmp_path / "server", DATABASE_URL=postgres.url),
         Installation(tmp_path / "laptop"),
@@ -48,15 +53,15 @@ def test_a_backup_goes_from_sqlite_to_postgres_and_back_whole(installation, back
     assert server.evaluate("sorted(Participant.objects.values_list('number', flat=True))") == [0, 1, 2, 3]
 
 
-def test_nothing_is_overwritten_and_a_wrong_file_is_named(installation, backup, tmp_path):
-    assert "already exists" in installation.attempt("backup", backup).stderr
-    assert "Restore into an empty one" in installation.attempt("restore", backup).stderr
+def test_nothing_is_overwritten_and_a_wrong_file_is_named(backed_up, installation, tmp_path):
+    used, backup = backed_up
+    assert "already exists" in used.attempt("backup", backup).stderr
+    assert "Restore into an empty one" in used.attempt("restore", backup).stderr
     (cut := tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:5000])
     with zipfile.ZipFile(newer := tmp_path / "newer.zip", "w") as archive:
         archive.writestr("backup.json", json.dumps({"format": 1, "migrations": [["stimuli", "9999_later"]]}))
-    empty = Installation(tmp_path / "empty")
-    assert "is damaged" in empty.attempt("restore", cut).stderr
-    assert "newer version" in empty.attempt("restore", newer).stderr
+    assert "is damaged" in installation.attempt("restore", cut).stderr
+    assert "newer version" in installation.attempt("restore", newer).stderr
 
 
 def test_any_flipped_bit_is_harmless_or_gets_a_message_before_anything_changes(db, tmp_path, monkeypatch):

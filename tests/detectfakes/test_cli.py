@@ -13,10 +13,10 @@ from tests.support.site import ROOT
 HEAVY = {"numpy", "pandas", "av", "cv2", "onnxruntime", "statsmodels", "matplotlib", "scipy", "torch"}
 
 
-def test_help_lists_every_command_and_creates_nothing(installation):
-    listed = installation.run("--help")
+def test_help_lists_every_command_and_creates_nothing(empty_installation):
+    listed = empty_installation.run("--help")
     assert all(f"  {name} " in listed for name, app in get_commands().items() if app in HEADINGS)
-    assert not installation.folder.exists()
+    assert not empty_installation.folder.exists()
 
 
 def test_the_web_process_and_every_commands_help_leave_the_heavy_libraries_alone(installation):
@@ -31,8 +31,8 @@ def test_the_web_process_and_every_commands_help_leave_the_heavy_libraries_alone
     assert not HEAVY & set(modules.split())
 
 
-def test_djangos_own_commands_work_on_an_empty_data_folder(installation):
-    assert "experiments.0001_initial... OK" in installation.run("migrate")
+def test_djangos_own_commands_work_on_an_empty_data_folder(empty_installation):
+    assert "experiments.0001_initial... OK" in empty_installation.run("migrate")
 
 
 def test_a_wrong_setting_is_named_without_a_traceback(installation):
@@ -54,7 +54,7 @@ def test_nothing_is_imported_from_the_current_folder(installation, tmp_path, pro
     for name in names:
         (tmp_path / f"{name}.py").write_text(f"open('ran-{name}', 'w')")
     installation.program, installation.cwd = [sys.executable, *program], tmp_path
-    (queue := installation.folder / "queue").mkdir(parents=True)
+    queue = installation.folder / "queue"
     for lane in ("celery", "media"):
         (queue / f"0_a.{lane}.msg").touch()
     with installation.serve():

@@ -93,7 +93,6 @@ def test_with_redis_down_people_carry_on_and_queued_work_resumes(installation, r
 
 @pytest.fixture
 def small_disk(installation):
-    installation.folder.mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", installation.folder]
     if subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("mounting a small disk needs root on Linux")

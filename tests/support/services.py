@@ -60,12 +60,15 @@ class Postgres:
 
 
 @contextmanager
-def run_postgres():
+def run_postgres(is_durable=True):
     # PostgreSQL refuses to run as root.
     server = Postgres(tempfile.mkdtemp(), free_port(), "postgres" if os.geteuid() == 0 else None)
     if server.user:
         shutil.chown(server.folder, server.user)
     server.run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-sync")
+    if not is_durable:
+        with Path(server.folder, "db/postgresql.conf").open("a") as settings:
+            settings.write("fsync = off\n")
     server.start()
     try:
         yield server

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from detectfakes.cells import escape
 from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
 from detectfakes.jobs import wait_for
+from detectfakes.spreadsheets import escape
 from stimuli.detectors.sources import choose_source
 from stimuli.detectors.tasks import queue_scoring
 from stimuli.models import DetectionModel, StimulusSet
