@@ -96,6 +96,11 @@ def try_out(study, people):
     return dataset, draw_sample(dataset, Choices())
 
 
+def read_evidence(study):
+    dataset = read_source(study.slug)
+    return Evidence(dataset, draw_sample(dataset, Choices()))
+
+
 def list_outputs(dataset, sample, kind):
     sections = run_analyses(Evidence(dataset, sample))
     return [each for outputs in sections.values() for each in outputs if isinstance(each, kind)]
@@ -166,9 +171,9 @@ def test_a_study_with_no_model_is_not_compared_with_the_sets_simulated_one(db):
     stimulus_set.detection_models.update(is_simulated=True)
     study = make_study("verdict-confidence", stimulus_set, trials=4, admits_organic=False)
     run("simulate", study.slug, "--participants", 6)
-    assert not Evidence(dataset := read_source(study.slug), draw_sample(dataset, Choices())).has_model
+    assert not read_evidence(study).has_model
     add_model(stimulus_set, "real")
-    evidence = Evidence(dataset := read_source(study.slug), draw_sample(dataset, Choices()))
+    evidence = read_evidence(study)
     assert {name: set(rows["transform"]) for name, rows in evidence.models.items()} == {"real": {"none"}}
 
 
