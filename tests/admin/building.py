@@ -119,7 +119,7 @@ class Builder:
             self.fill(card, ASKS[ask["kind"]], ask)
 
     def fill_factor(self, card, factor, role="arm"):
-        self.fill(card, Factor, {"name": factor["name"]})
+        self.fill(card, Factor, factor if role == "arm" else {"name": factor["name"]})
         for index, arm in enumerate(factor["arms"]):
             self.fill(self.find_or_add(card, role, index, role.capitalize()), Arm, arm)
 

@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from analysis.dataset.export import export_study
 from experiments.drafts.editing import describe_study
+from experiments.drafts.presets import PRESETS
 from experiments.models import Participant, Study
 from stimuli.models import Rendition
 from tests.admin.building import Builder, log_in
 from tests.support.browsing import Visitor, write_clips
-from tests.support.studies import make_design, make_set, make_study
+from tests.support.studies import make_design, make_set, make_set_for, make_study
 
 pytestmark = pytest.mark.slow
 
@@ -101,7 +102,7 @@ def check_export(study, clicked):
             by_trial.append((each["videos"], cells))
     assert {name: person[name] for name in elsewhere} == elsewhere
     assert person["status"] == "finished"
-    assert len(trials) == sum(step.get("count", 0) for step in study.steps)
+    assert len(trials) == sum(step.get("count", 0) + step.get("has_check", 0) for step in study.steps)
     for row, (urls, cells) in zip(trials, by_trial, strict=True):
         rendition = max((shown[url] for url in urls), key=lambda each: each.stimulus.is_fake)
         assert (row["stimulus"].split("/")[-1], row["transform"]) == (
@@ -111,9 +112,11 @@ def check_export(study, clicked):
         assert cells and {name: row[name] for name in cells} == cells
 
 
-@pytest.mark.parametrize("name", ["verdict-confidence", "advice", "training", "follow-up", "survey", "mixed"])
+# Between them these use every control that the other presets need.
+@pytest.mark.parametrize("name", ["paper-single", "advice", "follow-up", "survey", "speech", "mixed"])
 def test_a_design_is_built_from_an_empty_draft_and_exports_what_was_clicked(site, researcher, page, name):
-    clips, others = make_set(pairs=8), make_set("others", pairs=2)
+    clips = make_set_for(name, pairs=8) if name in PRESETS else make_set(pairs=8)
+    others = make_set("others", pairs=2)
     clips.stimuli.filter(family__in=[f"original{number}" for number in range(4)]).update(group="leaders")
     for each in (clips, others):
         each.members.add(researcher.user)
