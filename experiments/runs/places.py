@@ -3,8 +3,8 @@
 from django.db import transaction
 from django.utils import timezone
 
-from experiments.models import Participant, Study, Tally
-from experiments.runs.queries import add_to_tally, read_study_of
+from experiments.models import Participant, Study
+from experiments.runs.queries import add_to_tally, read_study_of, sum_tally
 from experiments.runs.run import ASSIGNMENT_FIELDS, PROGRESS_FIELDS, Run
 from experiments.vocabulary import REAL_COHORTS, IdStatus, Status
 
@@ -14,8 +14,9 @@ PLACED_BY_RECRUITER = (IdStatus.VERIFIED, IdStatus.UNCHECKED)
 
 def take_numbers(study: Study, cohort: str, count: int = 1) -> range:
     """The cohort's next enrolment numbers. Call it in a transaction."""
-    # People who arrive together wait here, and are numbered one after another.
-    end = add_to_tally(study.pk, cohort, count)
+    # The update locks the row, so people who arrive together are numbered one after another.
+    add_to_tally(study, cohort, count)
+    end = sum_tally(study, [cohort])
     return range(end - count, end)
 
 
@@ -35,8 +36,7 @@ def give_place(run: Run) -> bool:
 def is_full(study: Study, for_update: bool = False) -> bool:
     if study.quota is None:
         return False
-    tally = Tally.objects.select_for_update() if for_update else Tally.objects.all()
-    given = sum(tally.filter(study=study).values_list(*REAL_COHORTS).first() or ())
+    given = sum_tally(study, REAL_COHORTS, for_update)
     # People need be counted only once there have been enough of them.
     return given >= study.quota and study.is_full
 

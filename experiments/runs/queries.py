@@ -13,7 +13,7 @@ from experiments.models import Answer, Listing, Participant, Study, Tally
 from experiments.models.answers import NewAnswer
 
 GUEST_PREFIX = "guest."
-STUDIES, PEOPLE, ANSWERS = Study._meta.db_table, Participant._meta.db_table, Answer._meta.db_table
+STUDIES, TALLIES, PEOPLE, ANSWERS = (model._meta.db_table for model in (Study, Tally, Participant, Answer))
 
 STUDY = Reader(Study, unread=("consent", "debrief", "analyses", "factors", "steps", "payment", "bonuses"))
 PERSON = Reader(
@@ -59,11 +59,15 @@ def shuts_out_any(study: Study) -> bool:
     return exists(f"SELECT 1 FROM {table} WHERE from_study_id = %s", [study.pk])
 
 
-def add_to_tally(study_id: int, cohort: str, count: int) -> int:
-    """Return the cohort's new total. The update locks the row until the transaction ends."""
-    table, column = Tally._meta.db_table, list_columns([cohort])
-    run(f"UPDATE {table} SET {column} = {column} + %s WHERE study_id = %s", [count, study_id])
-    return run(f"SELECT {column} FROM {table} WHERE study_id = %s", [study_id]).fetchall()[0][0]
+def add_to_tally(study: Study, cohort: str, count: int) -> None:
+    column = list_columns([cohort])
+    run(f"UPDATE {TALLIES} SET {column} = {column} + %s WHERE study_id = %s", [count, study.pk])
+
+
+def sum_tally(study: Study, cohorts: Sequence[str], for_update: bool = False) -> int:
+    lock = "FOR UPDATE" if for_update and connection.features.has_select_for_update else ""
+    rows = run(f"SELECT {list_columns(cohorts)} FROM {TALLIES} WHERE study_id = %s {lock}", [study.pk])
+    return sum(map(sum, rows.fetchall()))
 
 
 def insert_participant(person: Participant) -> None:
