@@ -22,6 +22,8 @@ class Columns:
     other_names: Mapping[str, str] = field(default_factory=dict)
     # The first words of families of columns, such as "arm".
     prefixes: Collection[str] = ()
+    # Columns that are not needed this time. They are read as empty, which in a long table is much quicker.
+    unread: Collection[str] = ()
 
     @cached_property
     def _by_key(self) -> dict[str, str]:

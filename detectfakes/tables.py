@@ -148,7 +148,8 @@ def _refuse(column: pd.Series, spellings: pd.Index, reason: str) -> None:
 
 
 def _read_text(content: bytes, expected: Columns) -> pd.DataFrame:
-    content = decode_text(content).encode()
+    # Decoding would copy a long table twice.
+    content = content if content.isascii() else decode_text(content).encode()
 
     def read_top(separator: str) -> list[list[str]]:
         lines = islice(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), 20 * ROWS_ABOVE_HEADER)
@@ -161,18 +162,26 @@ def _read_text(content: bytes, expected: Columns) -> pd.DataFrame:
     separator, (header, *rows) = SEPARATORS[best], tops[best][above:]
     if b'"' in content:
         content = _mend_quotes(content.decode(), separator, len(header)).encode()
+    has_row_names = _has_row_names(header, [row for row in rows if row])
+    header = [""] * has_row_names + header
+    unread = [place for place, name in enumerate(expected.name(header)) if name in expected.unread]
+    places = range(max(map(len, tops[best])))
     cells = pd.read_csv(
         io.BytesIO(content),
         sep=separator,
-        names=range(max(map(len, tops[best]))),
+        names=places,
         index_col=False,
-        dtype=object,
+        # One byte of each unread cell is taken, since leaving the column out would let long rows pass.
+        dtype={place: "S1" if place in unread else object for place in places},
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
     ).iloc[above:]
-    if _has_row_names(header, [row for row in rows if row]):
-        cells.iloc[0, : len(header) + 1] = ["", *header]
+    for place in unread:
+        cells[place] = categorise([header[place], ""], (np.arange(len(cells)) > 0).astype(np.int8))
+    if has_row_names:
+        for place in set(range(len(header))) - set(unread):
+            cells.iloc[0, place] = header[place]
     return cells
 
 
@@ -277,7 +286,11 @@ def _name_columns(cells: pd.DataFrame, expected: Columns, as_categories: bool) -
     last_named = max(position for position, name in enumerate(names) if name)
     columns, used = {}, np.zeros(len(rows), bool)
     for position, name in enumerate(names):
-        codes, spellings = pd.factorize(cells[position].to_numpy()[1:])
+        column = cells.pop(position)
+        if name in expected.unread:
+            columns[name] = categorise([""], np.zeros(len(rows), np.int8))
+            continue
+        codes, spellings = pd.factorize(column.to_numpy()[1:])
         texts = pd.array([tidy_cell(text) for text in spellings], "str")
         filled = (texts != "")[codes]
         if name:
@@ -288,4 +301,5 @@ def _name_columns(cells: pd.DataFrame, expected: Columns, as_categories: bool) -
                 f"Row {rows[filled][0]} has more cells than the header has names. "
                 "Name the column, or put quotes around a value that holds the separator."
             )
-    return pd.DataFrame(columns, rows, copy=False)[used]
+    table = pd.DataFrame(columns, rows, copy=False)
+    return table if used.all() else table[used]

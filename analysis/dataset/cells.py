@@ -33,6 +33,8 @@ def spell_column(column: pd.Series) -> Spelt:
         codes, values = column.factorize()
     if isinstance(values, pd.DatetimeIndex):
         spellings = np.datetime_as_string(values.tz_convert(None), "ms", "UTC").tolist()
+    elif values.dtype.kind == "f":
+        spellings = [text.removesuffix(".0") for text in map(repr, values.tolist())]
     else:
         spellings = [_spell(value) for value in values.tolist()]
     return Spelt(codes, [*spellings, ""], values.dtype.kind in "biufM")

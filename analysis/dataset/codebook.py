@@ -178,3 +178,15 @@ def _spell_values(column: Column) -> str:
         f"{value} = {label}" if label not in ("", str(value)) else str(value)
         for value, label in column.values
     )
+
+
+# What is slow to read of a large study, and the columns that come of it. A regression reads those it names.
+SLOW_FIELDS = {
+    "answered_at": ("answered_at",),
+    "response_ms": ("response_s", "update_s"),
+    "playback": tuple(PLAYBACK_FIGURES),
+    "feedback": ("saw_truth", "saw_message", "crowd_fake_percent"),
+    "revision": ("revision",),
+    "shown": ("model_fake_percent", "model_says_fake"),
+    "signs": ("is_flagged", *(f"sign_{name}" for name in SIGNS)),
+}

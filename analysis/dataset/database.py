@@ -1,7 +1,7 @@
 """Reads a study from the database, as plain tables that are all from one instant."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,8 +37,7 @@ DOCUMENTS = {
     "shown": ["original", "fake_side", "model_fake_percent", "model_says_fake", "model_side"],
     "feedback": ["is_fake", "fake_side", "message", "crowd_fake_percent"],
 }
-CORE_FIELDS = (*ANSWER_NUMBERS, *ANSWER_TEXTS, *DOCUMENTS)
-ANSWER_FIELDS = (*CORE_FIELDS, "answered_at", "playback")
+ANSWER_FIELDS = (*ANSWER_NUMBERS, *ANSWER_TEXTS, *DOCUMENTS, "answered_at", "playback")
 SIGN_COLUMNS = [*(f"sign_{name}" for name in Signs._fields), "is_flagged"]
 PREDICTION_COLUMNS = ["model", "model_is_simulated", "stimulus", "transform", "fake_probability"]
 SETTING_KEYS = ("within", "order", "inner_order")
@@ -62,8 +61,8 @@ class Records:
     previews: int
 
 
-def read_records(slug: str, with_personal_data: bool, with_measurements: bool = True) -> Records:
-    """The measurements are slow to read: answers' times, the browser's figures and the signs in them."""
+def read_records(slug: str, with_personal_data: bool, skipped: Container[str] = ()) -> Records:
+    """The answers' fields that are `skipped`, and the signs if they are, are left empty."""
     with snapshot():
         study = Study.named(slug)
         people = study.participants.exclude(cohort=Cohort.PREVIEW).order_by("pk")
@@ -73,10 +72,19 @@ def read_records(slug: str, with_personal_data: bool, with_measurements: bool = 
         revisions = {sha256: load_design(sha256).revision for sha256 in table["protocol_id"].unique()}
         table["revision"] = table["protocol_id"].map(revisions)
         previews = study.participants.filter(id_status=IdStatus.PREVIEW).count()
-        answers = _read_answers(table, ANSWER_FIELDS if with_measurements else CORE_FIELDS)
-        signs = _tabulate_signs(people if with_measurements else people.none())
+        needed = {"shown"} if _varies_screens(design) else set()
+        answers = _read_answers(
+            table, [name for name in ANSWER_FIELDS if name in needed or name not in skipped]
+        )
+        signs = _tabulate_signs(people.none() if "signs" in skipped else people)
         tables = (table, answers, _read_predictions(study, design), signs)
         return Records(study, protocol, design, *tables, previews)
+
+
+def _varies_screens(design: Design) -> bool:
+    """Whether an answer can be read only beside what was shown: its levels, its pair, or a shuffled order."""
+    is_shuffled = any(ask.shuffles for ask in (*design.trial_asks, *design.questionnaire_asks))
+    return bool(design.within) or is_shuffled or any(block.is_pair for block in design.met_blocks)
 
 
 def _tabulate_signs(people: QuerySet[Participant]) -> pd.DataFrame:
@@ -155,7 +163,7 @@ def unpack_answers(batches: Iterable[Mapping[str, str]]) -> pd.DataFrame:
     for name in ANSWER_TEXTS:
         columns[name] = pd.Categorical.from_codes(gather(name), pd.Index(list(coders[name].codes), "str"))
     for name in DOCUMENTS:
-        columns |= _unpack(name, list(coders[name].codes), gather(name))
+        columns |= _unpack(name, list(coders[name].codes) or [""], gather(name, empty=0))
     return pd.DataFrame(columns, copy=False)
 
 
@@ -167,10 +175,13 @@ def _list_batches(people: pd.DataFrame) -> list[list[int]]:
 
 
 def _split_batch(joined: Mapping[str, str], coders: Mapping[str, Coder]) -> dict[str, np.ndarray]:
-    chunk = {name: split_numbers(joined[name], kind) for name, kind in ANSWER_NUMBERS.items()}
-    chunk |= {name: coder.split(joined[name]) for name, coder in coders.items()}
+    chunk = {
+        name: split_numbers(joined[name], kind) for name, kind in ANSWER_NUMBERS.items() if name in joined
+    }
+    chunk |= {name: coder.split(joined[name]) for name, coder in coders.items() if name in joined}
     if "playback" in joined:
         chunk |= {f"playback.{key}": counts for key, counts in split_counts(joined["playback"]).items()}
+    if "answered_at" in joined:
         chunk["answered_at"] = split_times(joined["answered_at"])
     return _sort(chunk)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from django.utils import timezone
 
 from analysis.dataset.cells import write_csv
-from analysis.dataset.codebook import STIMULUS_COLUMNS, TAKEN_NAMES, compile_codebook
+from analysis.dataset.codebook import SLOW_FIELDS, STIMULUS_COLUMNS, TAKEN_NAMES, compile_codebook
 from analysis.dataset.database import Records, excludes_failed_check, read_records
 from analysis.dataset.description import describe_design
 from analysis.dataset.parsing import ARM_PREFIX
@@ -22,7 +22,7 @@ from analysis.dataset.questionnaires import (
     tabulate_answers,
     tabulate_items,
 )
-from analysis.dataset.reading import CODEBOOK_FILE, STUDY_FILE, Dataset, Renames, read_tables
+from analysis.dataset.reading import CODEBOOK_FILE, NOTHING, STUDY_FILE, Dataset, Renames, Unread, read_tables
 from analysis.dataset.responses import RESPONSE_PREFIX, Reading, list_columns, merge_columns, read_responses
 from analysis.dataset.script import SCRIPT_FILE, write_script
 from analysis.dataset.trials import list_response_columns, tabulate_trials
@@ -30,13 +30,10 @@ from detectfakes.headers import normalise_header
 from experiments.models.answers import FIRST_VERDICTS
 from experiments.protocol.ask import Ask
 from experiments.protocol.design import Design
-from experiments.protocol.figures import PLAYBACK_FIGURES, SIGNS
 from experiments.protocol.options import read_options
 from experiments.protocol.steps import Break
 from experiments.vocabulary import IdStatus, Status
 from stimuli.models import Role
-
-MEASUREMENTS = ("answered_at", "is_flagged", *(f"sign_{name}" for name in SIGNS), *PLAYBACK_FIGURES)
 
 
 class Exported(NamedTuple):
@@ -59,20 +56,16 @@ def _write_json(content: dict[str, Any]) -> bytes:
     return json.dumps(content, indent=2).encode()
 
 
-def read_study(slug: str, renames: Renames | None = None, with_measurements: bool = True) -> Dataset:
-    """What reading its export would give, without the time that the files take.
-
-    Without the MEASUREMENTS it is quicker still: the browser's figures are absent, and the others empty.
-    """
-    return read_dataset(read_records(slug, False, with_measurements), renames, with_measurements)
+def read_study(slug: str, renames: Renames | None = None, unread: Unread = NOTHING) -> Dataset:
+    """What reading its export would give, without the time that the files take."""
+    skipped = {name for name, columns in SLOW_FIELDS.items() if unread >= set(columns)}
+    return read_dataset(read_records(slug, False, skipped), renames, unread)
 
 
-def read_dataset(records: Records, renames: Renames | None = None, with_measurements: bool = True) -> Dataset:
+def read_dataset(records: Records, renames: Renames | None = None, unread: Unread = NOTHING) -> Dataset:
     tables, about = _tabulate(records, with_personal_data=False)
-    if not with_measurements:
-        tables["trials.csv"] = tables["trials.csv"].drop(columns=list(PLAYBACK_FIGURES))
     notes = {STUDY_FILE: _write_json(about), CODEBOOK_FILE: write_csv(tables[CODEBOOK_FILE])}
-    return read_tables(tables, notes, renames)
+    return read_tables(tables, notes, renames, unread)
 
 
 def _tabulate(records: Records, with_personal_data: bool) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:

@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from analysis.dataset.cells import spell_column
+from analysis.dataset.cells import Spelt, spell_column
 from analysis.dataset.codebook import STIMULUS_COLUMNS
 from analysis.dataset.parsing import PARSERS, UNTOUCHED, parse_columns
 from analysis.dataset.psych_ds import find_file
@@ -21,7 +22,14 @@ from analysis.wording import say_count
 from detectfakes.errors import InputError
 from detectfakes.headers import Columns, describe_lookalikes, header_key, refuse_misspelt
 from detectfakes.spreadsheets import escape
-from detectfakes.tables import categorise, match_zeros, parse_table, read_table, require_columns, tidy_cell
+from detectfakes.tables import (
+    categorise,
+    match_zeros,
+    parse_table,
+    read_table,
+    require_columns,
+    tidy_cell,
+)
 
 STUDY_FILE = "study.json"
 CODEBOOK_FILE = "codebook.csv"
@@ -58,6 +66,12 @@ NO_ID = ["", "-", "–", "```", "~~~"]
 CellReader = Callable[[Columns], pd.DataFrame]
 # For each of our columns, its header in a file from elsewhere.
 Renames = Mapping[str, str]
+# The names of tables, and of columns of the trials, that the caller has no use for. They are left out.
+Unread = Set[str]
+NOTHING: Unread = frozenset()
+MILLISECONDS = re.compile(r"(?i:(^|[\W_])(ms|msecs?|millis\w*)($|[\W_]))|[a-z]Ms$")
+# Nobody judges a stimulus in so few milliseconds, and few take so many seconds.
+LONGEST_USUAL_S = 150
 
 
 @dataclass(frozen=True)
@@ -91,34 +105,34 @@ class Dataset:
         return trials
 
 
-def read_trials_file(path: Path, renames: Renames | None = None) -> Dataset:
+def read_trials_file(path: Path, renames: Renames | None = None, unread: Unread = NOTHING) -> Dataset:
     """A trials.csv that is still beside its study.json is read with the dataset's other files."""
     is_beside_study = path.with_name(STUDY_FILE).is_file()
     if is_beside_study and path.name == "trials.csv":
-        return read_folder(path.parent, renames)
-    cells = _read_cells({"trials": partial(read_table, path, as_categories=True)}, renames or {})["trials"]
+        return read_folder(path.parent, renames, unread)
+    [cells] = _read_cells({"trials": partial(read_table, path, as_categories=True)}, renames, unread).values()
     notes = _read_notes(path.parent) if is_beside_study and _is_export(cells) else {}
     study = _read_study(notes[STUDY_FILE]) if notes else {}
     codebook = _read_codebook(notes.get(CODEBOOK_FILE))
     cells, doubts = _drop_strays("trials", cells)
     with _blaming(path.name):
         doubts += [] if _is_export(cells) else _check_headers("trials", cells)
-        trials = score_trials(_parse("trials", cells, _list_own_words(cells, study), codebook))
+        trials = score_trials(_parse("trials", cells, _list_own_words(cells, study), codebook, unread))
     # Under another name it may hold only some of the study's trials, so the rest of study.json is left out.
     rules = {name: study[name] for name in ["exclude_failed_check"] if name in study}
     return Dataset(path.stem, trials, study=rules, codebook=codebook, doubts=tuple(doubts))
 
 
-def read_folder(folder: Path, renames: Renames | None = None) -> Dataset:
+def read_folder(folder: Path, renames: Renames | None = None, unread: Unread = NOTHING) -> Dataset:
     paths = {
         table: path for table in REQUIRED_COLUMNS if (path := find_file(folder, f"{table}.csv")).is_file()
     }
     if "trials" not in paths:
         raise InputError(f"{folder} holds no trials.csv. Name a dataset's folder, or a trials file itself.")
-    cells = _read_cells(
-        {table: partial(read_table, path, as_categories=True) for table, path in paths.items()}, renames or {}
+    readers = {table: partial(read_table, path, as_categories=True) for table, path in paths.items()}
+    return _assemble(
+        folder.resolve().name, _read_cells(readers, renames, unread), _read_notes(folder), unread
     )
-    return _assemble(folder.resolve().name, cells, _read_notes(folder))
 
 
 def _read_notes(folder: Path) -> dict[str, bytes]:
@@ -127,33 +141,65 @@ def _read_notes(folder: Path) -> dict[str, bytes]:
 
 
 def read_tables(
-    tables: Mapping[str, pd.DataFrame], notes: Mapping[str, bytes], renames: Renames | None = None
+    tables: Mapping[str, pd.DataFrame], notes: Mapping[str, bytes], renames: Renames | None, unread: Unread
 ) -> Dataset:
     """A study is read from the cells that its export would hold, so that the two can never disagree."""
     readers = {table: partial(_spell_cells, tables[f"{table}.csv"]) for table in REQUIRED_COLUMNS}
-    return _assemble("", _read_cells(readers, renames or {}), notes)
+    return _assemble("", _read_cells(readers, renames, unread), notes, unread)
 
 
 def _spell_cells(table: pd.DataFrame, known: Columns) -> pd.DataFrame:
     cells = {}
     for name, (_, column) in zip(known.name([escape(name) for name in table]), table.items(), strict=True):
-        codes, spellings, is_plain = spell_column(column)
+        empty = Spelt(np.zeros(len(table), np.int8), [""])
+        codes, spellings, is_plain = empty if name in known.unread else spell_column(column)
         cells[name] = categorise(spellings if is_plain else list(map(tidy_cell, spellings)), codes)
     # A file's rows are numbered from its header.
     return pd.DataFrame(cells, pd.RangeIndex(2, len(table) + 2), copy=False)
 
 
-def _read_cells(readers: Mapping[str, CellReader], renames: Renames) -> dict[str, pd.DataFrame]:
-    tables = {}
+def _read_cells(
+    readers: Mapping[str, CellReader], renames: Renames | None, unread: Unread
+) -> dict[str, pd.DataFrame]:
+    tables, renames = {}, _follow_units(renames or {})
     for table, read in readers.items():
+        if table in unread:
+            continue
         known = Columns(STIMULUS_COLUMNS) if table == "stimuli" else COLUMNS
         ours = {header_key(name) for name in known.names}
         theirs = [name for name in renames.values() if header_key(name) not in ours]
-        tables[table] = read(replace(known, names=[*known.names, *theirs]))
+        tables[table] = read(
+            replace(known, names=[*known.names, *theirs], unread=unread if table == "trials" else ())
+        )
     headers = {header_key(name) for cells in tables.values() for name in cells}
     if absent := [name for name in renames.values() if header_key(name) not in headers]:
         raise InputError(f'There is no column "{absent[0]}". The columns are: {", ".join(tables["trials"])}.')
-    return {table: _rename(cells, renames) for table, cells in tables.items()}
+    tables = {table: _rename(cells, renames) for table, cells in tables.items()}
+    if not _is_export(tables["trials"]):
+        _check_seconds(tables["trials"], renames)
+    return tables
+
+
+def _follow_units(renames: Renames) -> Renames:
+    """A time whose own header says that it is in milliseconds is read as that."""
+    return {
+        "response_ms" if ours == "response_s" and MILLISECONDS.search(theirs) else ours: theirs
+        for ours, theirs in renames.items()
+    }
+
+
+def _check_seconds(cells: pd.DataFrame, renames: Renames) -> None:
+    """Most platforms record milliseconds. A file whose own header says seconds is given more room."""
+    for name in {"response_s", "update_s"} & set(cells):
+        limit = LONGEST_USUAL_S if name in renames else 4 * LONGEST_USUAL_S
+        spelt = cells[name].head(10_000).astype("str").str.replace(",", ".")
+        if pd.to_numeric(spelt, errors="coerce").median() > limit:
+            way = "read it as response_ms" if name == "response_s" else "divide it by 1,000"
+            rename = f" If it does hold seconds, rename it {name} in the file." if name in renames else ""
+            raise InputError(
+                f"Most of {renames.get(name, name)} is above {limit}, which is long for seconds. "
+                f"If it holds milliseconds, {way}.{rename}"
+            )
 
 
 def _rename(cells: pd.DataFrame, renames: Renames) -> pd.DataFrame:
@@ -168,7 +214,9 @@ def _rename(cells: pd.DataFrame, renames: Renames) -> pd.DataFrame:
     return rest.assign(**{ours: cells[theirs] for ours, theirs in found.items()})
 
 
-def _assemble(name: str, cells: dict[str, pd.DataFrame], files: Mapping[str, bytes]) -> Dataset:
+def _assemble(
+    name: str, cells: dict[str, pd.DataFrame], files: Mapping[str, bytes], unread: Unread
+) -> Dataset:
     study = _read_study(files[STUDY_FILE]) if STUDY_FILE in files else {}
     codebook, own_words = _read_codebook(files.get(CODEBOOK_FILE)), _list_own_words(cells["trials"], study)
     tables, doubts = {}, []
@@ -180,7 +228,7 @@ def _assemble(name: str, cells: dict[str, pd.DataFrame], files: Mapping[str, byt
                 doubts += _check_headers(table, cells[table])
             if table != "trials":
                 _restore_zeros(cells[table], cells["trials"])
-            tables[table] = _parse(table, cells[table], own_words, codebook)
+            tables[table] = _parse(table, cells[table], own_words, codebook, unread)
     trials = tables.pop("trials")
     for table, wanted in INHERITED.items():
         if table in tables:
@@ -225,8 +273,12 @@ def _look_up(table: pd.DataFrame, keys: pd.Series) -> pd.DataFrame:
     return facts.reindex(distinct.astype("str")).take(codes).set_axis(keys.index)
 
 
-def _parse(table: str, cells: pd.DataFrame, own_words: Set[str], codebook: pd.DataFrame) -> pd.DataFrame:
+def _parse(
+    table: str, cells: pd.DataFrame, own_words: Set[str], codebook: pd.DataFrame, unread: Unread
+) -> pd.DataFrame:
     require_columns(cells, REQUIRED_COLUMNS[table])
+    if table == "trials":
+        cells = cells.drop(columns=list(unread), errors="ignore")
     features = set(cells) - set(STIMULUS_COLUMNS) if table == "stimuli" else set()
     if table == "participants":
         # A questionnaire may well ask for someone's role, group or position.

@@ -92,7 +92,7 @@ class Sample:
 def draw_sample(dataset: Dataset, choices: Choices) -> Sample:
     trials = dataset.trials
     if trials.empty:
-        raise InputError(f"{dataset.name} has no trials yet.")
+        raise InputError(f"{dataset.study.get('slug', dataset.name)} has no trials yet.")
     is_preview, is_simulated = trials["cohort"] == "preview", trials["cohort"] == "simulated"
     reasons = {"previews": is_preview}
     if not choices.simulated and not (is_simulated | is_preview).all():

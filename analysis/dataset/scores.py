@@ -20,8 +20,6 @@ RESPONSE = re.compile(r"response_(?!(s|ms|sec\w*|time\w*)$).+")
 VERDICT_KINDS = ("real_or_fake", "side", "slider")
 # Added to the name of a file's own column where another takes its place.
 SET_ASIDE = "_in_file"
-# Longer than most answers to the longest stimulus could take.
-LONGEST_USUAL_S = 600
 
 
 def score_correct(accuracy: pd.Series) -> pd.Series:
@@ -75,12 +73,6 @@ def _disagrees(own: pd.Series | None, derived: pd.Series) -> bool:
 
 
 def _check(trials: pd.DataFrame) -> None:
-    is_from_elsewhere = "saw_truth" not in trials
-    if is_from_elsewhere and "response_s" in trials and trials["response_s"].median() > LONGEST_USUAL_S:
-        raise InputError(
-            f"Most of response_s is above {LONGEST_USUAL_S} seconds. "
-            "If it holds milliseconds, call it response_ms."
-        )
     if "verdict_kind" in trials and (odd := ~trials["verdict_kind"].dropna().isin(VERDICT_KINDS)).any():
         raise InputError(f"Row {odd.idxmax()}: verdict_kind should be slider, real_or_fake, side or empty.")
     if verdicts := [name for name in ("fake_percent", "says_fake") if name in trials]:
@@ -119,9 +111,11 @@ def _complete_people(trials: pd.DataFrame) -> pd.DataFrame:
 
     A check trial that was skipped has not been passed.
     """
-    cohort = trials["cohort"].fillna(trials.groupby("participant")["cohort"].transform("first"))
+    if (cohort := trials["cohort"]).hasnans:
+        cohort = cohort.fillna(cohort.groupby(trials["participant"]).transform("first"))
     is_check = (trials["role"] == "check") & trials["verdict_kind"].notna()
-    results = trials[["passed_check"]].assign(scored=trials["correct"].fillna(0).where(is_check))
-    worst = results.groupby([trials["participant"], cohort.cat.codes]).transform("min")
-    passed = trials["passed_check"].fillna(worst["passed_check"]).fillna(worst["scored"])
+    if (passed := trials["passed_check"]).hasnans:
+        results = trials[["passed_check"]].assign(scored=trials["correct"].fillna(0).where(is_check))
+        worst = results.groupby([trials["participant"], cohort.cat.codes]).transform("min")
+        passed = passed.fillna(worst["passed_check"]).fillna(worst["scored"])
     return trials.assign(cohort=cohort, passed_check=passed)

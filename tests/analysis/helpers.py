@@ -8,8 +8,8 @@ from django.core.management import call_command
 from analysis.analyses.evidence import Evidence
 from analysis.analyses.outputs import Absent, Table
 from analysis.dataset.sample import Choices, draw_sample
+from analysis.management.sources import read_source
 from analysis.report.building import run_analyses
-from analysis.sources import read_source
 
 
 def run(command, *arguments):

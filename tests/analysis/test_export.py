@@ -2,6 +2,7 @@ import json
 import tempfile
 import threading
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -20,6 +21,7 @@ from analysis.dataset.export import export_study
 from analysis.dataset.parsing import parse_columns
 from analysis.dataset.reading import read_folder
 from analysis.exports import request_export
+from analysis.management.sources import read_source
 from analysis.models import Export
 from analysis.publishing import publish
 from detectfakes.jobs import wait_for
@@ -197,6 +199,18 @@ def test_the_browsers_figures_are_read_whenever_a_regression_names_one(study):
     assert run_regress(study.slug, "accuracy ~ 1", "--where", "replays > 0", *options)["n"] == 3
     assert run_regress(study.slug, "accuracy ~ 1", "--where", "is_flagged == 0", *options)["n"] == 4
     assert run_regress(study.slug, "accuracy ~ 1", "--all-rows", "--cluster", "answered_at")["n"] == 4
+
+
+def test_a_regression_that_reads_only_what_it_names_gets_what_reading_all_would(study, tmp_path):
+    run("simulate", study.slug, "--participants", 8)
+    run("export_data", study.slug, "--out", tmp_path)
+    whole = read_folder(tmp_path).trials
+    for source, request in product([study.slug, str(tmp_path)], ["", "update_s saw_truth ModelFakePercent"]):
+        trials = read_source(source, request=request).trials
+        assert ("update_s" in trials) == bool(request) and "replays" not in trials
+        filled = [name for name in trials if trials[name].notna().any()]
+        assert ("model_fake_percent" in filled) == bool(request)
+        pd.testing.assert_frame_equal(trials[filled], whole[filled])
 
 
 def test_a_study_can_keep_those_who_failed_the_check(db):

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 
 from analysis.dataset.export import export_study
 from analysis.dataset.script import SCRIPT_FILE
-from analysis.sources import read_source
+from analysis.management.sources import read_source
 from experiments.drafts.presets import PRESETS
 from experiments.models import Participant
 from tests.analysis.helpers import run, run_regress

@@ -145,7 +145,10 @@ def test_only_the_command_speaks_of_its_options(save):
 
 
 def test_milliseconds_are_not_taken_for_seconds(tmp_path):
-    rows = "".join(f"p{number % 4},s{number},1,70,{2000 + number}\n" for number in range(12))
-    (path := tmp_path / "theirs.csv").write_text(f"participant,stimulus,is_fake,fake_percent,rt\n{rows}")
-    with pytest.raises(CommandError, match="call it response_ms"):
+    rows = "".join(f"p{number % 4},s{number},1,70,{400 + number},{400 + number}\n" for number in range(12))
+    header = "participant,stimulus,is_fake,fake_percent,rt,Reaction Time (ms)"
+    (path := tmp_path / "theirs.csv").write_text(f"{header}\n{rows}")
+    found = run_regress(path, "response_s ~ 1", "--column", "response_s=Reaction Time (ms)")
+    assert found["terms"]["Intercept"]["estimate"] == pytest.approx(0.4055)
+    with pytest.raises(CommandError, match="read it as response_ms"):
         run_regress(path, "accuracy ~ response_s", "--column", "response_s=rt")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from analysis.dataset.sample import Choices, draw_sample
+from analysis.management.sources import read_source
 from analysis.regression.estimator import regress
-from analysis.sources import read_source
 from tests.analysis.helpers import run, run_regress
 from tests.support.studies import make_set, make_set_for, make_study
 

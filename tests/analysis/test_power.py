@@ -9,6 +9,7 @@ from django.core.management import CommandError
 
 from analysis.dataset.reading import Dataset, read_trials_file
 from analysis.dataset.sample import Choices, draw_sample
+from analysis.management.sources import read_source
 from analysis.power import curve, planning
 from analysis.power.contrast import Wishes, find_contrast, list_contrasts
 from analysis.power.pilot import measure_pilot
@@ -16,7 +17,6 @@ from analysis.power.planning import list_detectable_effects, plan_study
 from analysis.power.simulation import simulate_trials
 from analysis.regression.estimator import regress
 from analysis.regression.fitting import fit_formula
-from analysis.sources import read_source
 from experiments.drafts.lifecycle import prepare_rehearsal
 from experiments.drafts.protocols import load_design
 from experiments.simulation.effects import parse_effect

@@ -16,9 +16,9 @@ from analysis.dataset.description import describe_design
 from analysis.dataset.rehearsal import read_rehearsal
 from analysis.dataset.sample import Choices, draw_sample
 from analysis.figures import style
+from analysis.management.sources import read_source
 from analysis.rehearsal import rehearse
 from analysis.report.building import build_report, run_analyses
-from analysis.sources import read_source
 from analysis.statistics import crowds
 from experiments.drafts.editing import save_study
 from experiments.drafts.lifecycle import open_study

@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError
 
 from analysis.dataset.sample import Choices, draw_sample
-from analysis.sources import read_source
+from analysis.management.sources import read_source
 from experiments.drafts.editing import save_study
 from experiments.drafts.lifecycle import open_study
 from experiments.drafts.presets import PRESETS

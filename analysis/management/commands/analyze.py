@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from analysis.management.sources import SampleCommand
 from analysis.publishing import check_folder
-from analysis.sources import SampleCommand
 from detectfakes.errors import InputError
 
 

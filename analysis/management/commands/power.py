@@ -4,8 +4,8 @@ from pathlib import Path
 from shlex import quote
 from typing import Any
 
+from analysis.management.sources import add_column_option, read_renames, read_source
 from analysis.publishing import check_folder, publish
-from analysis.sources import add_column_option, read_renames, read_source
 from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
 from experiments.drafts.lifecycle import prepare_rehearsal

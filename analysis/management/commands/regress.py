@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from analysis.sources import SampleCommand
+from analysis.management.sources import SampleCommand
 
 
 class Command(SampleCommand):
@@ -47,9 +47,7 @@ class Command(SampleCommand):
         from analysis.regression.mixed.estimator import MixedFit
         from analysis.regression.printing import describe_errors, write_json, write_text
 
-        request = " ".join(
-            [options["formula"], options["where"], options["cluster"] or "", *options["column"]]
-        )
+        request = " ".join([options["formula"], options["where"], options["cluster"] or ""])
         dataset, sample = self.read_sample(options, request)
         rows, clusters = sample.select(), read_clusters(options["cluster"])
         if not {*parse_formula(options["formula"]).columns, *(clusters or ())} <= set(rows):

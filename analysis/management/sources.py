@@ -84,26 +84,34 @@ def read_renames(pairs: list[str]) -> dict[str, str]:
 def read_source(source: str, renames: dict[str, str] | None = None, request: str | None = None) -> "Dataset":
     """A file, a folder that holds trials.csv, or else a study: a report's folder may be named after it.
 
-    A `request` is text that names every column wanted. A study's slowest columns are read only if it has one.
+    A `request` is text that names every column wanted. With one, slow columns that it lacks are left out.
     """
     from analysis.dataset.psych_ds import find_file
     from analysis.dataset.reading import read_folder, read_trials_file
 
-    path = Path(source)
+    path, unread = Path(source), frozenset() if request is None or renames else _find_unread(request)
     if path.is_file():
-        return read_trials_file(path, renames)
+        return read_trials_file(path, renames, unread)
     could_be_study = slug_re.match(source) and (
         connection.vendor != "sqlite" or Path(connection.settings_dict["NAME"]).exists()
     )
     if find_file(path, "trials.csv").exists() or (path.is_dir() and not could_be_study):
-        return read_folder(path, renames)
+        return read_folder(path, renames, unread)
     if not could_be_study:
         raise InputError(f'There is no file, folder or study called "{source}".')
-    from analysis.dataset.export import MEASUREMENTS, read_study
+    from analysis.dataset.export import read_study
 
     prepare_data()
-    is_measured = request is None or any(_squash(name) in _squash(request) for name in MEASUREMENTS)
-    return read_study(source, renames, is_measured)
+    return read_study(source, renames, unread)
+
+
+def _find_unread(request: str) -> frozenset[str]:
+    from analysis.dataset.codebook import SLOW_FIELDS
+
+    slow = (name for columns in SLOW_FIELDS.values() for name in columns)
+    return frozenset(
+        ["answers", "predictions", *(name for name in slow if _squash(name) not in _squash(request))]
+    )
 
 
 def _squash(text: str) -> str:
