@@ -18,12 +18,13 @@ from experiments.drafts.lifecycle import (
     stop_admitting,
     try_plan,
 )
-from experiments.drafts.pool import find_pool
+from experiments.drafts.pool import find_pool, find_sets
 from experiments.drafts.protocols import load_structure
 from experiments.models import Study
 from experiments.protocol.steps import EVERYONE
 from experiments.runs.previews import make_preview_path
 from experiments.vocabulary import Cohort
+from stimuli.audit import has_enough
 from stimuli.models import Role
 
 PREVIEWED_AS = {Cohort.RECRUITED.value: "A recruited person", Cohort.ORGANIC.value: "An organic visitor"}
@@ -63,6 +64,7 @@ class LaunchPage(StudyPage):
             "is_blocked": any(finding.level == Level.BLOCKING for finding in findings),
             "is_preparing": pool.waiting or is_importing(self.study),
             "confounds": list_confounds(self.study, pool),
+            "is_auditable": all(map(has_enough, find_sets(self.study, pool.design).values())),
             "fakes": sum(clip.is_fake for clip in clips),
             "reals": sum(not clip.is_fake for clip in clips),
             "trials": " to ".join(map(str, sorted({min(counts), max(counts)}))),

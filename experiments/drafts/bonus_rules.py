@@ -54,6 +54,7 @@ class RuleForm(forms.Form):
     kind = forms.ChoiceField(label="Pay for", choices=list(KINDS.items()))
     arms = LinesField(required=False)
     amount = forms.DecimalField(
+        label="Amount",
         required=False,
         min_value=0,
         max_digits=7,

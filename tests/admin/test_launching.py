@@ -10,7 +10,8 @@ from tests.support.people import Person, request_enrolment
 
 
 def test_a_study_is_opened_paused_and_closed_while_people_finish(researcher, draft):
-    researcher.save(draft, "open")
+    researcher.save(save_study({"analyses": []}, draft), "open")
+    draft.refresh_from_db()
     person = Person(draft, "early")
     for page, reason in (("pause", "paused"), ("close", "closed")):
         researcher.save(draft, page)
@@ -33,6 +34,12 @@ def test_the_checklist_shows_the_confound_audit(researcher, draft):
         measured = same | {"has_sound": is_fake, "sharpness": 1, "brightness_percent": 50}
         draft.set.stimuli.filter(is_fake=is_fake).update(measurements=measured)
     assert "Sound gives the label away" in researcher.read(find_page(draft, "launch"))
+
+
+def test_a_set_too_small_to_audit_is_not_called_clean(researcher, draft):
+    assert "Nothing was found" in researcher.read(find_page(draft, "launch"))
+    draft.set.stimuli.filter(is_fake=True, name__gt="swap3").update(left_out=True)
+    assert "too few stimuli to tell" in researcher.read(find_page(draft, "launch"))
 
 
 @pytest.mark.parametrize(("cohort", "arms"), [("recruited", {"emotion": "anger"}), ("organic", {})])
