@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from detectfakes.errors import InputError
 from stimuli.detectors.config import Config
@@ -57,7 +57,14 @@ class Network:
         return logits.ravel()
 
 
-def _open(path: Path) -> onnxruntime.InferenceSession:
+def _open(path: Path) -> Any:
+    try:
+        import onnxruntime
+    except ModuleNotFoundError as error:
+        raise InputError(
+            "Scoring needs onnxruntime, which is not installed. On an Intel Mac it has no wheel past "
+            "Python 3.13: install Detect Fakes under that, or import predictions that were made elsewhere."
+        ) from error
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     # Clips are scored side by side, so a thread that waits must not hold a core.

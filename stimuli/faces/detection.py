@@ -121,14 +121,16 @@ def _examine(frame: Frame, boxes: np.ndarray) -> list[Sighting]:
 
 
 def _cut_out(frame: Frame, boxes: np.ndarray, side: int) -> np.ndarray:
-    pictures = np.stack([frame.crop(box, side, side).to_rgb() for box in boxes.tolist()])
+    pictures = frame.crop_squares(boxes, side)
     middles = pictures[:, side // 4 : -side // 4, side // 4 : -side // 4]
     return _brighten(pictures, middles.mean(axis=(1, 2, 3), keepdims=True))
 
 
 def _brighten(image: np.ndarray, brightness: np.ndarray) -> np.ndarray:
     gain = np.clip(TARGET_BRIGHTNESS / (brightness.astype(np.float32) + 1), 1, MAX_GAIN)
-    return np.minimum(image * gain, 255)
+    brightened = image.astype(np.float32)
+    brightened *= gain
+    return np.minimum(brightened, 255, out=brightened)
 
 
 def _keep_best(boxes: np.ndarray, scores: np.ndarray, min_score: float, max_overlap: float) -> np.ndarray:

@@ -1,14 +1,15 @@
-"""MTCNN's three networks (Zhang et al. 2016), built for onnxruntime from the `mtcnn` package's weights."""
+"""MTCNN's three networks (Zhang et al. 2016), built as ONNX from the `mtcnn` package's weights."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import distribution
+from importlib.util import find_spec
 from typing import Any
 
+import cv2
 import joblib
 import numpy as np
-import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
 # For each convolution, the window and padding of the pooling that follows it.
@@ -17,16 +18,47 @@ POOLING = {
     "rnet": [(3, "SAME_UPPER"), (3, "VALID"), None],
     "onet": [(3, "SAME_UPPER"), (3, "VALID"), (2, "SAME_UPPER"), None],
 }
-_building = threading.Lock()
+_loading = threading.Lock()
+
+Network = Callable[[np.ndarray], Sequence[np.ndarray]]
 
 
 def run_network(name: str, images: np.ndarray) -> list[np.ndarray]:
     """Take RGB images of 0-255. Give box corrections, then landmarks (onet only), then face scores."""
-    with _building:
-        session = _build(name)
-    scaled = (images.transpose(0, 3, 1, 2).astype(np.float32, order="C") - 127.5) / 128
-    *outputs, classes = session.run(None, {"images": scaled})
+    with _loading:
+        network = _load(name)
+    scaled = np.subtract(images.transpose(0, 3, 1, 2), 127.5, dtype=np.float32, order="C")
+    scaled /= 128
+    *outputs, classes = network(scaled)
     return [*outputs, classes[:, 1]]
+
+
+@cache
+def _load(name: str) -> Network:
+    load = _load_in_onnxruntime if find_spec("onnxruntime") else _load_in_opencv
+    return load(*_build(name))
+
+
+def _load_in_onnxruntime(model: bytes, outputs: list[str]) -> Network:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    return lambda images: session.run(outputs, {"images": images})
+
+
+def _load_in_opencv(model: bytes, outputs: list[str]) -> Network:
+    """The same results at half the speed, where onnxruntime has no wheel: Intel Macs from Python 3.14."""
+    network, in_use = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8)), threading.Lock()
+
+    def run(images: np.ndarray) -> Sequence[np.ndarray]:
+        with in_use:
+            network.setInput(images)
+            return [output.copy() for output in network.forward(outputs)]
+
+    return run
 
 
 class _Graph:
@@ -65,8 +97,8 @@ class _Graph:
         ).SerializeToString()
 
 
-@cache
-def _build(name: str) -> onnxruntime.InferenceSession:
+def _build(name: str) -> tuple[bytes, list[str]]:
+    """The model, and the names of its outputs."""
     weights, graph, last = _read_weights(name), _Graph(), "images"
     for pooling in POOLING[name]:
         last = graph.add_layer(last, next(weights), next(weights))
@@ -80,10 +112,7 @@ def _build(name: str) -> onnxruntime.InferenceSession:
         last = graph.add_prelu(graph.add_layer(last, next(weights), next(weights)), next(weights))
     heads = [graph.add_layer(last, kernel, next(weights)) for kernel in weights]
     heads[-1] = graph.add("Softmax", heads[-1], axis=1)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(graph.serialise(heads), options, ["CPUExecutionProvider"])
+    return graph.serialise(heads), heads
 
 
 def _read_weights(name: str) -> Iterator[np.ndarray]:

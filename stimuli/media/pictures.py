@@ -61,6 +61,14 @@ class Frame(NamedTuple):
             planes.append(_resize(part, width // step, height // step))
         return Frame(*planes)
 
+    def crop_squares(self, boxes: np.ndarray, side: int) -> np.ndarray:
+        """What `crop` gives for each row of boxes, as RGB. Converting them together is much quicker."""
+        planes = []
+        for plane, step, black in self.layers():
+            parts = (_cut(plane, box, black) for box in (boxes / step).round().astype(int).tolist())
+            planes.append(np.concatenate([_resize(part, side // step, side // step) for part in parts]))
+        return Frame(*planes).to_rgb().reshape(-1, side, side, 3)
+
     def resize(self, width: int, height: int) -> "Frame":
         return self.crop((0, 0, self.width, self.height), width, height)
 
@@ -120,13 +128,13 @@ def measure_background(grey: np.ndarray, faces: Sequence[Box]) -> tuple[float, f
 
 def _cut(plane: np.ndarray, box: Sequence[int], black: int) -> np.ndarray:
     left, top, right, bottom = box
+    height, width = plane.shape
+    if 0 <= left < right <= width and 0 <= top < bottom <= height:
+        return plane[top:bottom, left:right]
     inside = plane[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
     if not inside.size:
         return np.full((1, 1), black, np.uint8)
-    beyond = [max(gap, 0) for gap in (-top, bottom - plane.shape[0], -left, right - plane.shape[1])]
-    if not any(beyond):
-        return inside
-    above, below, before, after = beyond
+    above, below, before, after = (max(gap, 0) for gap in (-top, bottom - height, -left, right - width))
     return cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_CONSTANT, value=(black,))
 
 

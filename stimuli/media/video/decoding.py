@@ -40,6 +40,11 @@ class Clip:
         self._check_length(float(count / self.format.frame_rate))
         self._frame_count = count
 
+    @property
+    def is_decoded(self) -> bool:
+        """Whether `decoded_once` is keeping its frames."""
+        return self._spool is not None
+
     def count_frames(self) -> int:
         return self._frame_count or sum(1 for _ in self)
 

@@ -1,56 +1,83 @@
 """The one encoder setting, so that compression is never confounded with a transform or a label."""
 
-import subprocess
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import av
 import ffmpeg
 import numpy as np
+from av.container import OutputContainer
 
 from stimuli.media.pictures import Picture
 from stimuli.media.video.decoding import Clip
 from stimuli.media.video.filters import Format
-from stimuli.media.video.process import run_ffmpeg, running_ffmpeg
+from stimuli.media.video.process import run_ffmpeg
 
 # Check any change with benchmarks.rendering: speed must never be bought with quality.
-QUICK_SEARCH = "me=dia:subme=1:weightp=0"
-SPREAD_BITS = "aq-strength=0.5:rc-lookahead=16:qcomp=0.56:bframes=4"
+QUICK_SEARCH = "me=dia:subme=1:partitions=none:b-adapt=0:weightp=0:weightb=0"
+SPREAD_BITS = "crf=21:aq-mode=2:aq-strength=0.5:rc-lookahead=16:qcomp=0.56:bframes=4:deblock=1,1"
 # x264 would drop small changes between frames, and in a dark face those are all that there is to judge.
-KEEP_FAINT_DETAIL = "fast-pskip=0:dct-decimate=0"
-PICTURE = {
-    "vcodec": "libx264",
-    "pix_fmt": "yuv420p",
+KEEP_FAINT_DETAIL = "fast-pskip=0:dct-decimate=0:deadzone-inter=13"
+SETTING = {
     "preset": "veryfast",
-    "crf": 20.8,
     "x264-params": ":".join([QUICK_SEARCH, SPREAD_BITS, KEEP_FAINT_DETAIL]),
-    # Renditions and clips already encode side by side, and one thread gives the same bytes on any machine.
-    "threads": 1,
+    # Clips already encode side by side, and one thread gives the same bytes on any machine.
+    "threads": "1",
+    "flags": "+bitexact",
 }
+CONTAINER = {"movflags": "+faststart", "fflags": "+bitexact"}
 UNTAGGED = {"map_metadata": -1, "map_chapters": -1, "fflags": "+bitexact", "flags": "+bitexact"}
 
 
 @contextmanager
 def encoding(path: Path, target: Format, sound: Path | None = None) -> Iterator[Callable[[Picture], None]]:
     """Yield a function that takes each frame in turn. The file is whole once the block ends."""
-    size = f"{target.width}x{target.height}"
-    streams = [
-        ffmpeg.input(
-            "pipe:", format="rawvideo", threads=1, pix_fmt="yuv420p", s=size, framerate=target.frame_rate
-        )
-    ]
-    if sound:
-        streams.append(ffmpeg.input(f"file:{sound}").audio)
-    graph = ffmpeg.output(
-        *streams, f"file:{path}", format="mp4", acodec="copy", movflags="+faststart", **PICTURE, **UNTAGGED
-    )
-    with running_ffmpeg(graph, "It could not be encoded", stdin=subprocess.PIPE) as process:
+    with av.open(f"file:{path}", "w", format="mp4", container_options=CONTAINER) as container:
+        encoder = _Encoder(container, target, sound)
+        yield encoder.write
+        encoder.finish()
 
-        def write(frame: Picture) -> None:
-            assert process.stdin
-            process.stdin.writelines(np.ascontiguousarray(plane).data for plane in frame)
 
-        yield write
+class _Encoder:
+    """It runs in this process, since piping frames to FFmpeg adds a third to their cost.
+
+    Only our own raw frames reach it. Sources are still decoded apart, where a crash fails one clip.
+    """
+
+    def __init__(self, container: OutputContainer, target: Format, sound: Path | None) -> None:
+        self._container = container
+        self._stream = container.add_stream("libx264", target.frame_rate, options=dict(SETTING))
+        self._stream.width, self._stream.height, self._stream.pix_fmt = *target[:2], "yuv420p"
+        # x264 copies what it is given, so one frame carries every picture.
+        self._frame = av.VideoFrame(target.width, target.height, "yuv420p")
+        self._frame.pts, self._frame.time_base = 0, 1 / target.frame_rate
+        self._planes = [
+            np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
+            for plane in self._frame.planes
+        ]
+        self._sound = self._read_sound(sound) if sound else deque()
+
+    def write(self, picture: Picture) -> None:
+        for plane, source in zip(self._planes, picture, strict=True):
+            plane[:] = source
+        self._container.mux(self._stream.encode(self._frame))
+        self._frame.pts += 1
+        # The sound goes in beside the picture, so that a player can start before the file is whole.
+        while self._sound and self._sound[0].dts * self._sound[0].time_base < self._frame.time:
+            self._container.mux(self._sound.popleft())
+
+    def finish(self) -> None:
+        self._container.mux([*self._stream.encode(None), *self._sound])
+
+    def _read_sound(self, path: Path) -> deque[av.Packet]:
+        with av.open(f"file:{path}") as source:
+            stream = self._container.add_stream_from_template(source.streams.audio[0])
+            packets = deque(packet for packet in source.demux() if packet.size)
+        for packet in packets:
+            packet.stream = stream
+        return packets
 
 
 def drop_sound(path: Path) -> Path:

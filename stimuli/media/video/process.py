@@ -17,20 +17,16 @@ PIPE_BYTES = 2**20
 
 
 @contextmanager
-def running_ffmpeg(graph: Any, failure: str, **streams: Any) -> Iterator[subprocess.Popen[bytes]]:
+def running_ffmpeg(graph: Any, failure: str, stdout: Any = None) -> Iterator[subprocess.Popen[bytes]]:
     """Run an ffmpeg-python graph for the length of the block, and wait for it to succeed."""
     binary = settings.FFMPEG_BINARY or imageio_ffmpeg.get_ffmpeg_exe()
     command = graph.compile([binary, "-nostdin", "-y", "-loglevel", "error", "-filter_threads", "1"])
     with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(command, stderr=log, **{"stdin": subprocess.DEVNULL, **streams})
+        process = subprocess.Popen(command, stderr=log, stdin=subprocess.DEVNULL, stdout=stdout)
         try:
-            _widen(process.stdin or process.stdout)
+            _widen(process.stdout)
             yield process
             process.communicate()
-        except BrokenPipeError:
-            process.communicate()
-            if not process.returncode:
-                raise  # Another FFmpeg's pipe.
         finally:
             if process.returncode is None:
                 process.kill()
@@ -39,8 +35,8 @@ def running_ffmpeg(graph: Any, failure: str, **streams: Any) -> Iterator[subproc
             raise InputError(f"{failure}: {_first_line(log) or f'FFmpeg ended with {process.returncode}'}.")
 
 
-def run_ffmpeg(graph: Any, failure: str, **streams: Any) -> None:
-    with running_ffmpeg(graph, failure, **streams):
+def run_ffmpeg(graph: Any, failure: str, stdout: Any = None) -> None:
+    with running_ffmpeg(graph, failure, stdout):
         pass
 
 

@@ -13,7 +13,7 @@ from stimuli.media.video.decoding import Clip
 from stimuli.media.video.encoding import drop_sound, encode_sound, encoding
 from stimuli.media.video.measuring import Meter
 
-# How much is encoded side by side. Larger frames take more passes, to keep a worker under 1 GB.
+# How much of a long clip is encoded in one pass. Larger frames take more, to keep a worker under 1 GB.
 ENCODED_PIXELS = 2 * 1280 * 720
 
 
@@ -48,6 +48,8 @@ class VideoSource(Source):
         }
 
     def _count_encoders(self) -> int:
+        if self.clip.is_decoded:
+            return 1  # Another pass costs next to nothing, and each encoder holds over 100 MB.
         stored, shown = self.clip.probed, self.clip.format
         # A decoder needs about a quarter of an encoder's memory, which tells once the source is past full HD.
         decoding = max(stored.width * stored.height - 1920 * 1080, 0) // 4
