@@ -1,7 +1,8 @@
 """Sets up the demo by the public commands. Each part does only what is missing."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import StringIO
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import yaml
 from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.files import locks
 from django.core.management import call_command
 from django.db import transaction
 
@@ -20,6 +22,7 @@ ADVISOR_ACCURACY, SIMULATED_PEOPLE = 0.8, 300
 
 
 class Demo(NamedTuple):
+    title: str
     preset: str
     set: str
     options: tuple[str, ...] = ()
@@ -28,21 +31,36 @@ class Demo(NamedTuple):
 
 SETS = {"samples": (), "stills": ("--images", "--transforms", "none")}
 STUDIES = {
-    "demo-single": Demo("paper-single", "samples", ("--model", "advisor")),
-    "demo-pairs": Demo("paper-pairs", "samples"),
-    "demo-faces": Demo("faces", "stills", effects=("--effect", "display_s.1=-0.1")),
+    "demo-single": Demo("Single videos", "paper-single", "samples", ("--model", "advisor")),
+    "demo-pairs": Demo("Pairs", "paper-pairs", "samples"),
+    "demo-faces": Demo("Images", "faces", "stills", effects=("--effect", "display_s.1=-0.1")),
 }
 
 
-def set_up_studies(tell: Callable[[str], None]) -> None:
-    existing = set(apps.get_model("experiments.Study").objects.values_list("slug", flat=True))
-    missing = {slug: demo for slug, demo in STUDIES.items() if slug not in existing}
-    for name in dict.fromkeys(demo.set for demo in missing.values()):
-        call_command("import_samples", "--set", name, *SETS[name], stdout=StringIO())
-        _run("simulate_advisor", name, "--model", "advisor", "--accuracy", ADVISOR_ACCURACY)
-    for slug, demo in missing.items():
-        tell(f"Opening {slug}, with {SIMULATED_PEOPLE} simulated participants.")
-        _open_with_simulated_people(slug, demo)
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """A second run waits for the first, and then finds nothing left to do."""
+    with (settings.DATA_DIR / "demo.lock").open("w") as lock:
+        locks.lock(lock, locks.LOCK_EX)
+        yield
+
+
+def set_up_study(slug: str) -> None:
+    demo = STUDIES[slug]
+    if apps.get_model("experiments.Study").objects.filter(slug=slug).exists():
+        return
+    # The advisor comes last, so a set that has one is whole.
+    if not apps.get_model("stimuli.DetectionModel").objects.filter(set__name=demo.set, name="advisor"):
+        call_command("import_samples", "--set", demo.set, *SETS[demo.set], stdout=StringIO())
+        _run("simulate_advisor", demo.set, "--model", "advisor", "--accuracy", ADVISOR_ACCURACY)
+    _open(slug, demo)
+
+
+def add_simulated_people(slug: str) -> None:
+    """They are stored a few at a time, so someone who is taking the study is not held up."""
+    people = apps.get_model("experiments.Participant").objects.filter(study__slug=slug, cohort="simulated")
+    if (missing := SIMULATED_PEOPLE - people.count()) > 0:
+        _run("simulate", slug, "--participants", missing, *STUDIES[slug].effects)
 
 
 def set_up_login() -> str:
@@ -56,17 +74,17 @@ def set_up_login() -> str:
 
 
 @transaction.atomic
-def _open_with_simulated_people(slug: str, demo: Demo) -> None:
+def _open(slug: str, demo: Demo) -> None:
     _run("create_study", slug, "--preset", demo.preset, "--set", demo.set, "--admit-anyone", *demo.options)
     values = yaml.safe_load(_run("dump_study", slug)) | {"seed": 1, "exit_finished": "DEMO"}
     with scratch_folder() as folder:
         (folder / "study.yaml").write_text(yaml.safe_dump(values), "utf-8")
         _run("load_study", folder / "study.yaml")
-    _run("set_study_state", slug, "open")
-    _run("simulate", slug, "--participants", SIMULATED_PEOPLE, *demo.effects)
+    # The presets' planned analyses are known to run, and trying them would take seconds.
+    _run("set_study_state", slug, "open", "--despite-plan")
 
 
 def _run(*arguments: object) -> str:
     """What the command prints. Its remarks are for someone's own study, and are dropped."""
-    call_command(*map(str, arguments), stdout=(output := StringIO()), stderr=StringIO())
+    call_command(*map(str, arguments), verbosity=0, stdout=(output := StringIO()), stderr=StringIO())
     return output.getvalue()

@@ -11,7 +11,7 @@ from stimuli.detectors.recipes import Recipe
 from stimuli.detectors.searching import search_frames
 from stimuli.faces.detection import is_same_place
 from stimuli.faces.face import Face
-from stimuli.faces.grouping import drop_decorations, group_runs
+from stimuli.faces.people import drop_decorations, group_runs
 from stimuli.faces.runs import Run
 from stimuli.media.pictures import Frame
 

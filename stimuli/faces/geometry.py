@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,6 +42,9 @@ class Geometry:
         start, end = np.searchsorted(self.rows[:, 0], [number, number + 1])
         return [Face(*row) for row in self.rows[start:end, 1:].tolist()]
 
+    def boxes_in(self, number: int) -> list[tuple[float, float, float, float]]:
+        return [face.box for face in self.faces_in(number)]
+
     def scaled_to(self, size: tuple[int, int]) -> "Geometry":
         scale = np.array([1, *np.tile(np.divide(size, self.size), 4)], np.float32)
         return Geometry(self.rows * scale, self.frame_count, size)
@@ -60,6 +64,15 @@ class Geometry:
         return Geometry(
             np.vstack([mine, other.rows[other.rows[:, 0] >= self.frame_count]]), other.frame_count, other.size
         )
+
+
+class Tracks(NamedTuple):
+    # With a problem, the geometry holds only the faces that were seen, and must not be drawn from.
+    geometry: Geometry
+    problem: str
+    people: int
+    # The share of frames in which a face was seen, rather than inferred or absent.
+    coverage: float
 
 
 def _offset(face: Face, other: Face) -> float:

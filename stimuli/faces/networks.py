@@ -8,9 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import cv2
-import joblib
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 
 # For each convolution, the window and padding of the pooling that follows it.
 POOLING = {
@@ -68,6 +66,8 @@ class _Graph:
 
     def add(self, operation: str, *sources: str | np.ndarray, **attributes: Any) -> str:
         """Each source is another node's name, or a constant."""
+        from onnx import helper, numpy_helper  # It takes 0.5 s to load, which only a search should pay.
+
         name, inputs = f"node{len(self.nodes)}", []
         for number, source in enumerate(sources):
             if isinstance(source, np.ndarray):
@@ -88,6 +88,8 @@ class _Graph:
         return self.add("Add", positive, self.add("Mul", negative, slopes))
 
     def serialise(self, outputs: list[str]) -> bytes:
+        from onnx import TensorProto, helper
+
         images, *results = (
             helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ["images", *outputs]
         )
@@ -116,5 +118,7 @@ def _build(name: str) -> tuple[bytes, list[str]]:
 
 
 def _read_weights(name: str) -> Iterator[np.ndarray]:
+    import joblib
+
     # Importing the package would import TensorFlow.
     return iter(joblib.load(str(distribution("mtcnn").locate_file(f"mtcnn/assets/weights/{name}.lz4"))))

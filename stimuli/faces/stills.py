@@ -6,10 +6,15 @@ import cv2
 
 from stimuli.faces.detection import Sighting, detect_faces, is_same_place
 from stimuli.faces.face import Face
-from stimuli.faces.geometry import Geometry
-from stimuli.faces.searching import TINY_FACE_PX
-from stimuli.faces.tilting import CLEAR_SCORE, detect_faces_any_way_up, detect_turned_faces, settle_face
-from stimuli.faces.tracking import MAX_TILT_DEGREES, NO_FACE, TILTED, Tracks
+from stimuli.faces.geometry import Geometry, Tracks
+from stimuli.faces.search import (
+    CLEAR_SCORE,
+    TINY_FACE_PX,
+    detect_faces_any_way_up,
+    detect_turned_faces,
+    settle_face,
+)
+from stimuli.faces.tracking import MAX_TILT_DEGREES, NO_FACE, TILTED
 from stimuli.media.pictures import Frame
 
 ONLY_FACE_SCORE = 0.9

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from stimuli.faces.bridging import LostFace, Stretch, bridge
 from stimuli.faces.detection import is_same_place
-from stimuli.faces.following import MAX_FACES, Follower
-from stimuli.faces.geometry import Geometry
-from stimuli.faces.grouping import Group, find_people, find_strays
-from stimuli.faces.runs import Run
-from stimuli.faces.smoothing import smooth
+from stimuli.faces.geometry import Geometry, Tracks
+from stimuli.faces.paths import LostFace, Stretch, bridge, smooth
+from stimuli.faces.people import Group, find_people, find_strays
+from stimuli.faces.runs import MAX_FACES, Follower, Run
 from stimuli.media.pictures import Frame
 from stimuli.media.video.filters import Format
 
@@ -21,15 +18,6 @@ SHORTEST_SHOT = 4
 MAX_TILT_DEGREES, TILTED_S = 65, 0.5
 NO_FACE = "No face was found."
 TILTED = "A face is on its side or upside down, so it cannot be split under the eyes."
-
-
-class Tracks(NamedTuple):
-    # With a problem, the geometry holds only the faces that were seen, and must not be drawn from.
-    geometry: Geometry
-    problem: str
-    people: int
-    # The share of frames in which a face was seen, rather than inferred or absent.
-    coverage: float
 
 
 def track_faces(frames: Iterable[Frame], video: Format) -> Tracks:

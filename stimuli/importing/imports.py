@@ -53,7 +53,7 @@ def import_stimuli(
     """
     check_set(StimulusSet(name=set_name, **recipe))
     listed = read_layout(path, tell)
-    _check_transforms(recipe.get("transforms", []), listed, set_name)
+    check_transforms(recipe.get("transforms", []), listed, set_name)
     chosen = listed if sample is None else sample_entries(listed, sample, seed, paired=paired)
     names = name_clips([entry.path for entry in listed])
     stimulus_set, _ = StimulusSet.objects.get_or_create(name=set_name, defaults=recipe)
@@ -86,7 +86,7 @@ def import_entries(
     return list(dict.fromkeys(jobs))
 
 
-def _check_transforms(names: list[str], entries: list[Entry], set_name: str) -> None:
+def check_transforms(names: list[str], entries: list[Entry], set_name: str) -> None:
     own = {name for entry in entries for name in entry.own_files}
     own.update(OwnVersion.objects.filter(stimulus__set__name=set_name).values_list("name", flat=True))
     if unknown := [name for name in names if name not in TRANSFORMS and name not in own]:

@@ -4,9 +4,9 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from stimuli.faces.geometry import Geometry
+from stimuli.faces.geometry import Geometry, Tracks
 from stimuli.faces.stills import find_still_faces
-from stimuli.faces.tracking import Tracks, track_faces
+from stimuli.faces.tracking import track_faces
 from stimuli.media import IMAGE, VIDEO
 from stimuli.models import Stimulus, Tracking
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import DatabaseError, transaction
 
 from detectfakes.errors import InputError
 from detectfakes.storage import download, saving, scratch_folder
-from stimuli.faces.geometry import Geometry
+from stimuli.faces.geometry import Geometry, Tracks
 from stimuli.holds import lock_set
 from stimuli.media import MEDIA, TEXT, Medium
 from stimuli.media.source import Encoded, Source, Version
@@ -35,6 +35,19 @@ def prepare_stimuli(ids: Iterable[int]) -> None:
     gc.collect(1)
     if reasons:
         raise InputError("\n".join(reasons))
+
+
+class Rendered(NamedTuple):
+    """A stimulus's renditions, from someone who had its frames and faces at hand."""
+
+    tracks: Tracks
+    encoded: dict[str, Encoded]
+    measurements: dict[str, Any]
+
+
+def publish_rendered(stimulus: Stimulus, rendered: Rendered, folder: Path) -> None:
+    """Make a stimulus ready. Call it in the transaction that imported it, before any worker can begin."""
+    _Preparation(stimulus, folder).adopt(rendered)
 
 
 def _prepare(pk: int, scratch: Path) -> str:
@@ -78,6 +91,12 @@ class _Preparation:
             return reason
         return " ".join(f"{name}: {reason}" for name, reason in self._failures.items())
 
+    def adopt(self, rendered: Rendered) -> None:
+        self._share_tracks(rendered.tracks)
+        self._keep(self._medium, rendered.encoded)
+        self._measurements |= rendered.measurements
+        self._publish()
+
     def _list_wanted(self, has_faces: bool) -> dict[str, Variant]:
         names = [
             name
@@ -101,20 +120,20 @@ class _Preparation:
 
     def _encode_first(self, source: Source) -> None:
         if find_faces := FACE_FINDERS.get(self._medium.name):
-            own = find_faces(source)
-            with transaction.atomic():
-                tracks, unlike = share_geometry(self._claim(), own)
-            self._problem = tracks.problem and f"{tracks.problem} It has no misalignment or occlusion."
-            self._measurements |= {"people": tracks.people, "coverage": tracks.coverage, "unlike": unlike}
-            encoded = source.encode(
-                self._choose_versions(None if tracks.problem else tracks.geometry),
-                self._folder,
-                lambda number: [face.box for face in tracks.geometry.faces_in(number)],
-            )
+            tracks = self._share_tracks(find_faces(source))
+            versions = self._choose_versions(None if tracks.problem else tracks.geometry)
+            encoded = source.encode(versions, self._folder, tracks.geometry.boxes_in)
         else:
             encoded = source.encode(self._choose_versions(None), self._folder)
         self._keep(self._medium, encoded)
         self._measurements |= source.measurements
+
+    def _share_tracks(self, own: Tracks) -> Tracks:
+        with transaction.atomic():
+            tracks, unlike = share_geometry(self._claim(), own)
+        self._problem = tracks.problem and f"{tracks.problem} It has no misalignment or occlusion."
+        self._measurements |= {"people": tracks.people, "coverage": tracks.coverage, "unlike": unlike}
+        return tracks
 
     def _choose_versions(self, geometry: Geometry | None) -> dict[str, Version]:
         def make_version(variant: Variant) -> Version:

@@ -7,9 +7,20 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from stimuli.samples.canvas import Canvas
-from stimuli.samples.colours import WHITE, Colour, darker, lighter, palette, rgb
-from stimuli.samples.shapes import between, box, curve, ellipse, stroke
+from stimuli.samples.paint import (
+    WHITE,
+    Canvas,
+    Colour,
+    between,
+    box,
+    curve,
+    darker,
+    ellipse,
+    lighter,
+    palette,
+    rgb,
+    stroke,
+)
 
 WIDTH, HEIGHT = 640, 480
 STAGE = box(0, 0, WIDTH, HEIGHT)

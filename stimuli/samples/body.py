@@ -1,10 +1,20 @@
 """The neck, the shoulders and what they wear."""
 
-from stimuli.samples.canvas import Canvas
-from stimuli.samples.colours import WHITE, darker, lighter, mix
 from stimuli.samples.face import SIDES, outline
+from stimuli.samples.paint import (
+    WHITE,
+    Canvas,
+    Shape,
+    between,
+    curve,
+    darker,
+    ellipse,
+    lighter,
+    mix,
+    on_side,
+    stroke,
+)
 from stimuli.samples.people import Person
-from stimuli.samples.shapes import Shape, between, curve, ellipse, on_side, stroke
 
 HEM_Y = 460
 

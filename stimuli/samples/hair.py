@@ -6,11 +6,23 @@ from functools import partial
 
 import numpy as np
 
-from stimuli.samples.canvas import Canvas
-from stimuli.samples.colours import Colour, darker, lighter, mix
 from stimuli.samples.face import SIDES, outline
+from stimuli.samples.paint import (
+    ALONG,
+    Canvas,
+    Colour,
+    Shape,
+    between,
+    curve,
+    darker,
+    ellipse,
+    lighter,
+    mix,
+    on_side,
+    stroke,
+    symmetric,
+)
 from stimuli.samples.people import Person
-from stimuli.samples.shapes import ALONG, Shape, between, curve, ellipse, on_side, stroke, symmetric
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stimuli.samples.colours import Colour, palette, rgb
+from stimuli.samples.paint import Colour, palette, rgb
 
 SKINS = palette("f0bea0 eab290 e0a880 d49a6e c4875b a86d47 8f5a3a 784a31")
 FIRST_DARK_SKIN = 5

@@ -13,7 +13,8 @@ import pytest
 
 from tests.support.browsing import complete_study
 from tests.support.installations import Installation
-from tests.support.site import ROOT
+from tests.support.services import wait_until
+from tests.support.site import ROOT, is_healthy
 
 
 def install(source, folder):
@@ -30,6 +31,15 @@ def build_wheel(folder):
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True
     )
     return next(folder.glob("*.whl"))
+
+
+def read_until(process, words):
+    printed = ""
+    while words not in printed:
+        line = process.stdout.readline()
+        assert line, printed
+        printed += line
+    return printed
 
 
 def read_export(installation, slug, folder):
@@ -64,9 +74,15 @@ def compare_single(clicked, trials, name_video):
 @pytest.mark.slow
 def test_the_demo_from_a_wheel_and_from_git(page, tmp_path):
     demo = Installation(tmp_path / "data", install(build_wheel(tmp_path / "dist"), tmp_path / "wheel"))
+    # The first link works as soon as it is printed. The demo is then killed, with two studies still to make.
     with demo.serve(command="demo", stdout=subprocess.PIPE, text=True) as process:
-        printed = "".join(process.stdout.readline() for _ in range(8))
-        password = re.search(r"Password +(\S+)", printed)[1]
+        read_until(process, "/s/demo-single/")
+        assert urlopen(f"{demo.url}/s/demo-single/").status == 200
+    wait_until(lambda: not is_healthy(demo.url))
+
+    with demo.serve(command="demo", stdout=subprocess.PIPE, text=True) as process:
+        password = re.search(r"Password +(\S+)", read_until(process, "All is ready"))[1]
+        assert urlopen(f"{demo.url}/s/demo-faces/").status == 200
         name_video = name_videos(demo, "samples", tmp_path / "videos")
 
         clicked = complete_study(page, f"{demo.url}/s/demo-single/?PROLIFIC_PID=abc")
@@ -101,7 +117,7 @@ def test_the_demo_from_a_wheel_and_from_git(page, tmp_path):
     assert password in demo.run("demo", "--no-serve")
     formula = "accuracy ~ transform + arm_emotion | stimulus"
     result = json.loads(demo.run("regress", "demo-single", formula, "--simulated", "--json"))
-    assert (len(result["terms"]), result["clusters"]["participant"] > 200) == (4, True)
+    assert (len(result["terms"]), 200 < result["clusters"]["participant"] <= 301) == (4, True)
 
 
 def test_a_study_on_real_dfdc_clips(installation, reference_dir, page, tmp_path):

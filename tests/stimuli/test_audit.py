@@ -11,7 +11,7 @@ from stimuli.audit import audit_set
 from stimuli.audit.separation import Noticeable, gives_label_away
 from stimuli.models import StimulusSet
 from stimuli.samples import plan_scene
-from stimuli.samples.writing import write_stills
+from stimuli.samples.files import write_stills
 from tests.support.sounds import make_speech
 from tests.support.videos import by_name, import_and_render, make_video, write_manifest
 

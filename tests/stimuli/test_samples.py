@@ -7,7 +7,7 @@ import pytest
 from stimuli.faces.detection import detect_faces
 from stimuli.media.pictures import Frame
 from stimuli.samples import plan_scene, write_samples
-from stimuli.samples.filming import film
+from stimuli.samples.frames import film
 
 SMALL = {"seconds": 0.25, "width": 160}
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from stimuli.faces import tilting
+from stimuli.faces import search
 from stimuli.faces.detection import detect_faces
 from stimuli.faces.face import Face
 from stimuli.faces.stills import find_still_faces
@@ -17,7 +17,7 @@ from stimuli.media.recipe import Recipe
 from stimuli.media.video.decoding import Clip
 from stimuli.media.video.filters import Format
 from stimuli.samples import plan_scene
-from stimuli.samples.filming import film
+from stimuli.samples.frames import film
 from stimuli.transforms.occlusion import occlude
 
 VIDEO = Format(320, 240, Fraction(24))
@@ -118,7 +118,7 @@ def test_an_upright_face_that_also_passes_for_an_upside_down_one_stays_upright(m
     pictures, eyes = shoot(2)
     [seen] = detect_faces(Frame.from_rgb(pictures[0]))
     flipped = Face(*seen.face[:4], *seen.face.eyes[1], *seen.face.eyes[0])
-    monkeypatch.setattr(tilting, "detect_turned_faces", lambda frame: [seen._replace(face=flipped, score=1)])
+    monkeypatch.setattr(search, "detect_turned_faces", lambda frame: [seen._replace(face=flipped, score=1)])
     assert_covered(track(pictures), eyes)
 
 

@@ -16,7 +16,7 @@ from stimuli.predictions.files import import_predictions
 from stimuli.rendering.missing import list_pending
 from stimuli.rendering.queueing import change_options, request_transforms
 from stimuli.samples import plan_scene
-from stimuli.samples.writing import write_stills
+from stimuli.samples.files import write_stills
 from stimuli.transforms import list_transforms
 from tests.support.sounds import make_speech
 from tests.support.videos import by_name, import_and_render, make_video, read_pictures, write_manifest

@@ -11,7 +11,7 @@ from stimuli.detectors.training.exporting import create_network
 from stimuli.detectors.training.inflation import InflatedNetwork
 from stimuli.models import StimulusSet
 from stimuli.samples import plan_scene, write_clips
-from stimuli.samples.swaps import Swap
+from stimuli.samples.scenes import Swap
 from tests.support.detectors import add_clip
 from tests.training.test_training import B0
 

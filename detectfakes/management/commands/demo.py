@@ -1,11 +1,14 @@
+import shlex
+import sys
 from typing import Any
 
-from django.core.management import call_command
 from django.core.management.base import CommandParser
 
+from detectfakes import demo
 from detectfakes.commands import ProductCommand
-from detectfakes.demo import USERNAME, set_up_login, set_up_studies
-from detectfakes.processes import require_free_port
+from detectfakes.processes import require_free_port, supervise, web_command
+
+HOST = "127.0.0.1"
 
 
 class Command(ProductCommand):
@@ -16,19 +19,36 @@ class Command(ProductCommand):
         parser.add_argument("--no-serve", action="store_true", help="only set up")
 
     def handle(self, *, port: int, no_serve: bool, **options: Any) -> None:
-        if not no_serve:
-            require_free_port("127.0.0.1", port)
-        set_up_studies(self.tell)
-        site = f"http://127.0.0.1:{port}"
-        self.stdout.write(
-            f"\nSingle videos   {site}/s/demo-single/\n"
-            f" as a recruit   {site}/s/demo-single/?PROLIFIC_PID=demo\n"
-            f"Pairs           {site}/s/demo-pairs/\n"
-            f"Images          {site}/s/demo-faces/\n"
-            f"Admin           {site}/admin/\n"
-            f"Username        {USERNAME}\n"
-            f"Password        {set_up_login()}\n\n"
-        )
+        if no_serve:
+            with demo.one_at_a_time():
+                self._set_up(f"http://{HOST}:{port}")
+            return
+        require_free_port(HOST, port)
+        self.tell("Each link appears when its study is ready. Ctrl+C stops the demo.")
+        # The site is served meanwhile. The workers wait, as they would only take the cores from the drawing.
+        program = shlex.join([sys.executable, "-m", "detectfakes"])
+        script = f"{program} demo --no-serve --port {port} && exec {program} worker"
+        sys.exit(supervise(["sh", "-c", script], web_command(HOST, port, workers=1)))
+
+    def _set_up(self, site: str) -> None:
+        """Each link is printed as soon as it works."""
+        first, *others = demo.STUDIES
+        demo.set_up_study(first)
+        self.stdout.write("\n")
+        self._print(demo.STUDIES[first].title, f"{site}/s/{first}/")
+        self._print(" as a recruit", f"{site}/s/{first}/?PROLIFIC_PID=demo")
+        password = demo.set_up_login()
+        self._print("Admin", f"{site}/admin/")
+        self._print("Username", demo.USERNAME)
+        self._print("Password", password)
+        self.tell("\nYou can begin. Two more studies follow, and then simulated participants.\n\n")
+        for slug in others:
+            demo.set_up_study(slug)
+            self._print(demo.STUDIES[slug].title, f"{site}/s/{slug}/")
+        for slug in demo.STUDIES:
+            demo.add_simulated_people(slug)
+        self.stdout.write(f"\nAll is ready. Each study has {demo.SIMULATED_PEOPLE} simulated participants.")
+
+    def _print(self, name: str, value: str) -> None:
+        self.stdout.write(f"{name:16}{value}")
         self.stdout.flush()
-        if not no_serve:
-            call_command("serve", port=port)

@@ -1,11 +1,16 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.base import CommandParser
+from django.db import transaction
 
 from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
+from detectfakes.storage import scratch_folder
+from stimuli.management.commands.import_stimuli import finish_import, names
+from stimuli.models import StimulusSet
+from stimuli.models.stimuli import list_default_transforms
+from stimuli.rendering.queueing import queue_missing
 
 MAX_PAIRS = 500
 
@@ -17,14 +22,27 @@ class Command(ProductCommand):
         parser.add_argument("--set", required=True, metavar="NAME", help="the set to create")
         parser.add_argument("--images", action="store_true", help="draw stills in place of videos")
         parser.add_argument("--pairs", type=int, default=20, metavar="N", help="how many pairs (default 20)")
-        parser.add_argument("--transforms", metavar="A,B", help="as for import_stimuli")
+        parser.add_argument("--transforms", type=names, metavar="A,B", help="as for import_stimuli")
 
-    def handle(self, *args: Any, images: bool, pairs: int, transforms: str | None, **options: Any) -> None:
+    def handle(self, *args: Any, images: bool, pairs: int, transforms: list[str], **options: Any) -> None:
+        from stimuli.importing.imports import check_transforms, import_stimuli
         from stimuli.samples import write_samples
+        from stimuli.samples.renditions import SampleRenderer
 
         if not 0 < pairs <= MAX_PAIRS:
             raise InputError(f"--pairs should be from 1 to {MAX_PAIRS}.")
+        name, recipe = options["set"], {"transforms": transforms} if transforms else {}
+        check_transforms(transforms or [], [], name)
         folder = settings.DATA_DIR / ("sample-images" if images else "samples")
-        arguments = ["--set", options["set"], *(["--transforms", transforms] if transforms else [])]
-        manifest = write_samples(folder, pairs, as_stills=images)
-        call_command("import_stimuli", manifest, *arguments, stdout=self.stdout, stderr=self.stderr)
+        # A set that exists may trim or shrink its clips, so it renders them like any others.
+        renders_at_once = not images and not StimulusSet.objects.filter(name=name).exists()
+        with scratch_folder() as scratch:
+            renderer = SampleRenderer(scratch, transforms or list_default_transforms())
+            write = renderer.write_clips if renders_at_once else None
+            manifest = write_samples(folder, pairs, as_stills=images, write=write)
+            with transaction.atomic():
+                import_stimuli(manifest, name, recipe=recipe, tell=self.tell)
+                stimulus_set = StimulusSet.named(name)
+                done = renderer.publish(stimulus_set)
+                jobs = queue_missing(stimulus_set)
+        finish_import(self, stimulus_set, jobs, done)

@@ -8,6 +8,7 @@ from django.core.management.base import CommandParser
 from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
 from detectfakes.jobs import wait_for
+from detectfakes.models import Job
 from stimuli.audit import audit_set
 from stimuli.media.recipe import RECIPE_FIELDS
 from stimuli.models import Stimulus, StimulusSet
@@ -92,19 +93,21 @@ class Command(ProductCommand):
                 f"Queued {count_stimuli(jobs)} stimuli. The set's page in the admin shows their progress."
             )
             return
-        failed = [reason for job in wait_for(jobs, "Rendering") for reason in job.error.splitlines()]
-        stimulus_set = StimulusSet.named(options["set"])
-        self._report(stimulus_set, count_stimuli(jobs) - len(failed))
-        if failed:
-            heading = f"{len(failed)} of {count_stimuli(jobs)} {stimulus_set.name_stimuli()} failed:"
-            raise InputError("\n".join([heading, *failed]))
+        finish_import(self, StimulusSet.named(options["set"]), jobs)
 
-    def _report(self, stimulus_set: StimulusSet, rendered: int) -> None:
-        ready = stimulus_set.stimuli.filter(status=Stimulus.Status.READY)
-        if has_need(stimulus_set.transforms, Need.FACES):
-            for stimulus in ready.exclude(problem="").order_by("name"):
-                self.tell(f"{stimulus}: {stimulus.problem}")
-        for warning in audit_set(stimulus_set):
-            self.tell(f"Warning: {warning}")
-        counted = f"{ready.count()} {stimulus_set.name_stimuli()}"
-        self.stdout.write(f'The set "{stimulus_set}" has {counted} ready ({rendered} rendered now).')
+
+def finish_import(command: ProductCommand, stimulus_set: StimulusSet, jobs: list[Job], done: int = 0) -> None:
+    """Render, and tell how it went. `done` counts the stimuli that have been rendered without a job."""
+    failed = [reason for job in wait_for(jobs, "Rendering") for reason in job.error.splitlines()]
+    ready = stimulus_set.stimuli.filter(status=Stimulus.Status.READY)
+    if has_need(stimulus_set.transforms, Need.FACES):
+        for stimulus in ready.exclude(problem="").order_by("name"):
+            command.tell(f"{stimulus}: {stimulus.problem}")
+    for warning in audit_set(stimulus_set):
+        command.tell(f"Warning: {warning}")
+    noun, tried = stimulus_set.name_stimuli(), max(count_stimuli(jobs), done)
+    command.stdout.write(
+        f'The set "{stimulus_set}" has {ready.count()} {noun} ready ({tried - len(failed)} rendered now).'
+    )
+    if failed:
+        raise InputError("\n".join([f"{len(failed)} of {tried} {noun} failed:", *failed]))

@@ -1,7 +1,7 @@
 """The one encoder setting, so that compression is never confounded with a transform or a label."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,10 +32,12 @@ UNTAGGED = {"map_metadata": -1, "map_chapters": -1, "fflags": "+bitexact", "flag
 
 
 @contextmanager
-def encoding(path: Path, target: Format, sound: Path | None = None) -> Iterator[Callable[[Picture], None]]:
+def encoding(
+    path: Path, target: Format, sound: Path | None = None, setting: Mapping[str, str] = SETTING
+) -> Iterator[Callable[[Picture], None]]:
     """Yield a function that takes each frame in turn. The file is whole once the block ends."""
     with av.open(f"file:{path}", "w", format="mp4", container_options=CONTAINER) as container:
-        encoder = _Encoder(container, target, sound)
+        encoder = _Encoder(container, target, sound, setting)
         yield encoder.write
         encoder.finish()
 
@@ -46,9 +48,11 @@ class _Encoder:
     Only our own raw frames reach it. Sources are still decoded apart, where a crash fails one clip.
     """
 
-    def __init__(self, container: OutputContainer, target: Format, sound: Path | None) -> None:
+    def __init__(
+        self, container: OutputContainer, target: Format, sound: Path | None, setting: Mapping[str, str]
+    ) -> None:
         self._container = container
-        self._stream = container.add_stream("libx264", target.frame_rate, options=dict(SETTING))
+        self._stream = container.add_stream("libx264", target.frame_rate, options=dict(setting))
         self._stream.width, self._stream.height, self._stream.pix_fmt = *target[:2], "yuv420p"
         # x264 copies what it is given, so one frame carries every picture.
         self._frame = av.VideoFrame(target.width, target.height, "yuv420p")

@@ -9,15 +9,15 @@ import numpy as np
 
 from stimuli.media.pictures import Frame, measure_background
 from stimuli.media.source import FaceBoxes
-from stimuli.media.video.decoding import Clip
+from stimuli.media.video.filters import Format
 
 MEASURED_FRAMES = 8
 SILENCE_DB = -70
 
 
 class Meter:
-    def __init__(self, clip: Clip, face_boxes: FaceBoxes) -> None:
-        self._video, self._frame_count, self._face_boxes = clip.format, clip.count_frames(), face_boxes
+    def __init__(self, video: Format, frame_count: int, face_boxes: FaceBoxes) -> None:
+        self._video, self._frame_count, self._face_boxes = video, frame_count, face_boxes
         self._readings: dict[int, tuple[float, float]] = {}
 
     def look_at(self, number: int, frame: Frame) -> None:

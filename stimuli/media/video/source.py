@@ -34,7 +34,8 @@ class VideoSource(Source):
         sound = encode_sound(self.clip, duration_s, folder / "sound.part")
         # Versions that look the same are encoded once.
         files = {version.draw: folder / f"{name}.mp4" for name, version in reversed(list(versions.items()))}
-        meter, at_once = Meter(self.clip, face_boxes), self._count_encoders()
+        meter = Meter(self.clip.format, self.clip.count_frames(), face_boxes)
+        at_once = self._count_encoders()
         for start in range(0, len(files), at_once):
             self._encode_together(dict(islice(files.items(), start, start + at_once)), sound, meter)
         self.measurements = meter.read(sound)

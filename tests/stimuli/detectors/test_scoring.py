@@ -11,7 +11,7 @@ from stimuli.detectors.tasks import queue_scoring
 from stimuli.models import DetectionModel, Hold, Prediction, Rendition
 from stimuli.predictions.advisor import simulate_advisor
 from stimuli.samples import plan_scene, write_clips, write_samples
-from stimuli.samples.writing import write_stills
+from stimuli.samples.files import write_stills
 from tests.support.detectors import write_detector
 from tests.support.sounds import make_speech
 from tests.support.studies import FOUR_TRANSFORMS

@@ -1,11 +1,12 @@
-"""Says where a person's face is in the frames where it was not seen, or that this cannot be known."""
+"""Turns a person's runs into an unbroken, smooth path, or says that the face was lost on the way."""
 
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from stimuli.faces.face import Face
-from stimuli.faces.grouping import Group
+from stimuli.faces.people import Group
 from stimuli.faces.runs import Run
 from stimuli.media.video.filters import Format
 
@@ -17,6 +18,10 @@ DOUBT_PER_S, MAX_DOUBT = 2, 0.4
 SIZE = slice(2, 4)
 
 Stretch = dict[int, np.ndarray]
+
+POSITION_S, POSE_S = 0.08, 0.2
+# How far the smooth track may stray from the sightings: in face heights, and as a share of the size.
+MAX_LAG, MAX_RESIZE = 0.04, 0.12
 
 
 class LostFace(Exception):
@@ -91,3 +96,27 @@ def _touches_edge(face: Face, video: Format) -> bool:
 
 def _is_outside(face: Face, video: Format) -> bool:
     return not any(0 <= x < video.width and 0 <= y < video.height for x, y in face.eyes)
+
+
+def smooth(faces: np.ndarray, frame_rate: float) -> np.ndarray:
+    """Take the jitter out without lagging behind a quick movement. Each row is a frame's `Face`."""
+    centre, size, left_eye, right_eye = np.split(faces, 4, axis=1)
+    # One size for the whole track where that is near enough, as a bar that breathes draws the eye.
+    lasting = _blur(size, POSITION_S * frame_rate)
+    size = np.clip(np.median(size, axis=0), lasting * (1 - MAX_RESIZE), lasting * (1 + MAX_RESIZE))
+    between = (left_eye + right_eye) / 2
+    anchor = _follow(between, POSITION_S * frame_rate, MAX_LAG * size[:, 1:])
+    to_centre = _follow(centre - between, POSE_S * frame_rate, 2 * MAX_LAG * size[:, 1:])
+    to_eye = _follow(right_eye - between, POSE_S * frame_rate, MAX_LAG * size[:, 1:])
+    return np.hstack([anchor + to_centre, size, anchor - to_eye, anchor + to_eye])
+
+
+def _follow(points: np.ndarray, sigma: float, leash: np.ndarray) -> np.ndarray:
+    return np.clip(_blur(points, sigma), points - leash, points + leash)
+
+
+def _blur(values: np.ndarray, sigma: float) -> np.ndarray:
+    kernel = (1, 2 * round(3 * sigma) + 1)
+    return cv2.GaussianBlur(
+        np.ascontiguousarray(values), kernel, 0, sigmaY=sigma, borderType=cv2.BORDER_REPLICATE
+    )

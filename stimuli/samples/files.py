@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from fractions import Fraction
@@ -15,11 +15,13 @@ from stimuli.media.pictures import Frame
 from stimuli.media.video.encoding import encoding
 from stimuli.media.video.filters import Format
 from stimuli.samples.backdrops import WIDTH
-from stimuli.samples.filming import film
-from stimuli.samples.motion import FRAME_RATE
-from stimuli.samples.scenes import Scene, plan_scene
+from stimuli.samples.frames import film
+from stimuli.samples.scenes import FRAME_RATE, Scene, plan_scene
 
 BLURRY_FROM = 0.4
+
+# Takes a scene, and where its real and its fake file go.
+Write = Callable[[Scene, Path | None, Path | None], None]
 
 
 def write_samples(
@@ -30,8 +32,12 @@ def write_samples(
     seconds: float = 4,
     width: int = WIDTH,
     as_stills: bool = False,
+    write: Write | None = None,
 ) -> Path:
-    """Draw the pairs and a check, unless the folder already holds them. Returns the manifest."""
+    """Draw the pairs and a check, unless the folder already holds them. Returns the manifest.
+
+    `write` stands in for `write_clips` or `write_stills`.
+    """
     scenes = [plan_scene(number, seed, seconds, width) for number in range(pairs + 1)]
     suffix = ".png" if as_stills else ".mp4"
     rows = [row for scene in scenes for row in _describe(scene, suffix)]
@@ -43,7 +49,7 @@ def write_samples(
     folder.mkdir(parents=True, exist_ok=True)
     manifest.unlink(missing_ok=True)
     stamp.unlink(missing_ok=True)
-    _write_all(scenes, folder, suffix)
+    _write_all(scenes, folder, suffix, write or (write_stills if as_stills else write_clips))
     _write_manifest(rows, manifest)
     stamp.write_text(recipe)
     return manifest
@@ -69,13 +75,16 @@ def write_stills(scene: Scene, real: Path | None = None, fake: Path | None = Non
             cv2.imencode(path.suffix, frame[:, left : left + height, 2::-1])[1].tofile(path)
 
 
-def _write_all(scenes: list[Scene], folder: Path, suffix: str) -> None:
-    def write(scene: Scene) -> None:
-        paths = (folder / name if name else None for name in _file_names(scene, suffix))
-        (write_clips if suffix == ".mp4" else write_stills)(scene, *paths)
+def _write_all(scenes: list[Scene], folder: Path, suffix: str, write: Write) -> None:
+    def write_scene(scene: Scene) -> None:
+        real, fake = _file_names(scene, suffix)
+        write(scene, folder / real if real else None, folder / fake)
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        list(tqdm(pool.map(write, scenes), "Drawing samples", len(scenes), unit="scene"))
+        try:
+            list(tqdm(pool.map(write_scene, scenes), "Drawing samples", len(scenes), unit="scene"))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _file_names(scene: Scene, suffix: str) -> tuple[str, str]:
