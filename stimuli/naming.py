@@ -51,7 +51,7 @@ class Finder(Generic[T]):
         return [thing for start in range(1, len(parts)) for thing in self._by_whole.get(parts[start:], [])]
 
 
-def name_clips(paths: Sequence[Path]) -> dict[Path, str]:
+def name_files(paths: Sequence[Path]) -> dict[Path, str]:
     """Each file's stem, with as much of its path as tells it from the others."""
     namesakes = defaultdict(list)
     for path in paths:

@@ -1,1 +1,1 @@
-"""Takes clips into a set, from a command or an upload."""
+"""Takes stimuli into a set, from a command or an upload."""

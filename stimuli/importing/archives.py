@@ -13,7 +13,7 @@ MAX_MEMBERS = 20_000
 
 
 def unpack(archive: Path, name: str, folder: Path) -> None:
-    """Loose contents go in a folder named after the zip, so that real.zip and fake.zip label their clips."""
+    """Loose contents go in a folder named after the zip, so that real.zip and fake.zip label their files."""
     try:
         with ZipFile(archive) as opened:
             members = _choose_members(opened.infolist(), name)

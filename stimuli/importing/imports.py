@@ -19,7 +19,7 @@ from stimuli.importing.matching import Match, Matcher
 from stimuli.importing.records import needs_copy, record_all
 from stimuli.importing.sampling import sample_entries
 from stimuli.models import OwnVersion, StimulusSet
-from stimuli.naming import name_clips
+from stimuli.naming import name_files
 from stimuli.rendering.queueing import change_options, check_set, queue_missing
 from stimuli.transforms import TRANSFORMS, list_transforms
 
@@ -55,7 +55,7 @@ def import_stimuli(
     listed = read_layout(path, tell)
     check_transforms(recipe.get("transforms", []), listed, set_name)
     chosen = listed if sample is None else sample_entries(listed, sample, seed, paired=paired)
-    names = name_clips([entry.path for entry in listed])
+    names = name_files([entry.path for entry in listed])
     stimulus_set, _ = StimulusSet.objects.get_or_create(name=set_name, defaults=recipe)
     jobs = import_entries(stimulus_set, chosen, names, tell, Terms(recipe))
     if unfit := set(recipe.get("transforms", [])).difference(list_transforms(stimulus_set)):

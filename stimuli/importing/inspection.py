@@ -92,4 +92,6 @@ def _read_transcript(entry: Entry, within: Path | None) -> str:
         return parse_transcript(entry.transcript)
     if problem := _fingerprint(ListedFile(entry.transcript), entry.place, within, TEXT.max_bytes).problem:
         raise InputError(problem)
-    return parse_transcript(decode_text(entry.transcript.read_bytes()))
+    if not (words := parse_transcript(decode_text(entry.transcript.read_bytes()))):
+        raise InputError(f"{entry.transcript.name} holds no words.")
+    return words

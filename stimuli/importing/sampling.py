@@ -10,13 +10,13 @@ from stimuli.naming import Finder, split_path
 
 
 def sample_entries(entries: list[Entry], size: int, seed: int = 0, *, paired: bool = False) -> list[Entry]:
-    """Half fakes and half real clips, beside any check and example videos.
+    """Half fakes and half real stimuli, beside any check and example videos.
 
     Nobody may meet a family twice, so as many families as possible are drawn; `paired` makes the real
     half the fakes' originals instead.
     """
     if size < 2 or (paired and size % 2):
-        raise InputError("A sample needs at least 2 clips, and a paired one an even number.")
+        raise InputError("A sample needs at least 2 stimuli, and a paired one an even number.")
     trials = [entry for entry in entries if entry.details.get("role", Role.TRIAL) == Role.TRIAL]
     kept = [entry for entry in entries if entry.details.get("role", Role.TRIAL) != Role.TRIAL]
     trials.sort(key=lambda entry: entry.origin)
@@ -30,7 +30,7 @@ def sample_entries(entries: list[Entry], size: int, seed: int = 0, *, paired: bo
 
 def _pick(entries: list[Entry], count: int, label: str, drawn: Counter[str]) -> list[Entry]:
     if len(entries) < count:
-        raise InputError(f"This sample needs {count} {label} clips, and there are only {len(entries)}.")
+        raise InputError(f"This sample needs {count} {label} stimuli, and there are only {len(entries)}.")
     met, repeats = drawn.copy(), []
     for family in map(_family, entries):
         repeats.append(met[family])

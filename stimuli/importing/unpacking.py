@@ -14,7 +14,7 @@ from stimuli.importing.layouts import NoLayout, read_layout
 from stimuli.importing.layouts.entry import Entry, Tell, add_transcripts, list_files, list_stimulus_files
 from stimuli.media import FILE_TYPES, find_medium
 from stimuli.models import Upload
-from stimuli.naming import name_clips
+from stimuli.naming import name_files
 from stimuli.predictions.files import import_predictions
 from stimuli.rendering.progress import count_stimuli
 
@@ -26,7 +26,7 @@ def import_clips(upload: Upload, label: str, by_name: bool, may_delete_predictio
         entries = _list_entries(folder, label, tell)
         if unlisted := _list_unlisted(folder, entries):
             tell(f"Passed over for lack of a label: {len(unlisted)}, such as {unlisted[0].name}.")
-        names = name_clips([entry.path for entry in entries])
+        names = name_files([entry.path for entry in entries])
         terms = Terms(within=folder, by_name=by_name, may_delete_predictions=may_delete_predictions)
         jobs = import_entries(upload.set, entries, names, tell, terms)
         tell(f"Stimuli listed: {len(entries)}. Queued for rendering: {count_stimuli(jobs)}.")

@@ -80,6 +80,8 @@ TEXT = Medium(
     max_bytes=2**20,
     batch_size=100,
 )
+# The audio that is taken from a video.
+SOUNDTRACK = replace(AUDIO, source="audio.source.Soundtrack")
 # A folder that mixes media is taken for the first: the others are its covers, thumbnails and transcripts.
 MEDIA = {medium.name: medium for medium in (VIDEO, AUDIO, IMAGE, TEXT)}
 SUFFIXES = tuple(suffix for medium in MEDIA.values() for suffix in medium.suffixes)

@@ -13,7 +13,7 @@ from stimuli.predictions.storage import find_or_create_model, store_predictions
 
 @transaction.atomic
 def simulate_advisor(stimulus_set: StimulusSet, name: str, accuracy: float, seed: int = 0) -> DetectionModel:
-    """A model that is right about the given share of real clips and of fakes, alike under every transform."""
+    """A model that is right about the given share of real stimuli and of fakes, under every transform."""
     if not 0 <= accuracy <= 1:
         raise InputError("The accuracy should be between 0 and 1, such as 0.8.")
     if unfinished := stimulus_set.stimuli.filter(status=Stimulus.Status.WAITING, job__status__in=UNFINISHED):
@@ -42,7 +42,7 @@ def simulate_advisor(stimulus_set: StimulusSet, name: str, accuracy: float, seed
 def _make_up(stimuli: Iterable[Stimulus], accuracy: float, rng: random.Random) -> dict[Stimulus, float]:
     ordered = sorted(stimuli, key=lambda stimulus: stimulus.name)
     rng.shuffle(ordered)
-    # Mistakes fall at even steps along this order, so each kind of clip gets its share of them.
+    # Mistakes fall at even steps along this order, so each kind of stimulus gets its share of them.
     ordered.sort(key=lambda each: (each.left_out, each.role != Role.TRIAL, each.group, each.is_fake))
     probabilities = {}
     for index, stimulus in enumerate(ordered):

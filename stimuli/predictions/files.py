@@ -15,9 +15,9 @@ from stimuli.naming import Finder
 from stimuli.predictions.storage import find_or_create_model, store_predictions
 from stimuli.transforms import NONE, TRANSFORMS, list_transforms
 
-CLIP_COLUMNS = ("stimulus", "filename", "file")
+NAME_COLUMNS = ("stimulus", "filename", "file")
 PROBABILITY_COLUMNS = ("fake_probability", "label")
-COLUMNS = Columns([*CLIP_COLUMNS, "transform", *PROBABILITY_COLUMNS], {"transformation": "transform"})
+COLUMNS = Columns([*NAME_COLUMNS, "transform", *PROBABILITY_COLUMNS], {"transformation": "transform"})
 
 
 def import_predictions(
@@ -38,7 +38,7 @@ def import_predictions(
     tell(f'Stored {len(predictions)} predictions of "{model}".')
     if len(rows) < len(table):
         first = table.drop([number for number, _ in rows]).index[0]
-        tell(f"Rows about clips that are not in the set: {len(table) - len(rows)}, from row {first}.")
+        tell(f"Rows about stimuli that are not in the set: {len(table) - len(rows)}, from row {first}.")
     if lacking := stimulus_set.stimuli.exclude(predictions__model=model).order_by("name"):
         tell(f"Stimuli with no prediction: {len(lacking)}, such as {lacking[0]}.")
     return model
@@ -46,7 +46,7 @@ def import_predictions(
 
 def _refuse_truth(table: pd.DataFrame) -> None:
     """Beside a column of scores, "label" holds the truth, which participants would be shown as advice."""
-    others = table.columns.difference([*CLIP_COLUMNS, "transform", "label"])
+    others = table.columns.difference([*NAME_COLUMNS, "transform", "label"])
     if "label" not in table or "fake_probability" in table or others.empty:
         return
     if table["label"].str.lower().isin([*FLAGS, *LABELS]).all():
@@ -70,7 +70,7 @@ def _refuse_lookalikes(table: pd.DataFrame, known: list[str]) -> None:
 def _read_rows(
     table: pd.DataFrame, stimuli: list[Stimulus], known: list[str]
 ) -> Iterator[tuple[int, Prediction]]:
-    names, texts = _choose(table, CLIP_COLUMNS).map(unescape), _choose(table, PROBABILITY_COLUMNS)
+    names, texts = _choose(table, NAME_COLUMNS).map(unescape), _choose(table, PROBABILITY_COLUMNS)
     names = names.replace(match_zeros(names, (stimulus.name for stimulus in stimuli)))
     transforms = table.get("transform", pd.Series("none", table.index)).str.lower()
     by_name = Finder((stimulus.name, stimulus) for stimulus in stimuli)
@@ -79,7 +79,7 @@ def _read_rows(
         table.index, names, transforms, parse_numbers(texts), strict=True
     ):
         if not name:
-            raise InputError(f"Row {number}: it names no clip.")
+            raise InputError(f"Row {number}: it names no stimulus.")
         if not 0 <= probability <= 1:
             raise InputError(f'Row {number}: "{texts[number]}" should be a probability, such as 0.72 or 72%.')
         if transform not in known:

@@ -1,1 +1,1 @@
-"""Turns an imported clip into its renditions."""
+"""Turns an imported stimulus into its renditions."""

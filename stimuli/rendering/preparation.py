@@ -14,7 +14,7 @@ from detectfakes.errors import InputError
 from detectfakes.storage import download, saving, scratch_folder
 from stimuli.faces.geometry import Geometry, Tracks
 from stimuli.holds import lock_set
-from stimuli.media import MEDIA, TEXT, Medium
+from stimuli.media import MEDIA, SOUNDTRACK, TEXT, Medium
 from stimuli.media.source import Encoded, Source, Version
 from stimuli.models import Prediction, Rendition, Stimulus, StimulusSet
 from stimuli.rendering.bars import FACE_FINDERS, load_geometry, share_geometry
@@ -154,7 +154,7 @@ class _Preparation:
             if medium == TEXT:
                 self._keep(TEXT, dict.fromkeys(versions, Encoded()))
                 continue
-            with self._failing_alone(*versions), self._open(self._stimulus.source, medium) as source:
+            with self._failing_alone(*versions), self._open(self._stimulus.source, SOUNDTRACK) as source:
                 self._keep(medium, source.encode(versions, self._folder))
 
     def _encode_own_versions(self) -> None:

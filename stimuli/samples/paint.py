@@ -91,7 +91,7 @@ def _spread(count: int) -> np.ndarray:
 
 @cache
 def _gradient_weights(count: int) -> np.ndarray:
-    return np.gradient(np.eye(count), axis=0)
+    return np.array(np.gradient(np.eye(count), axis=0))
 
 
 @cache

@@ -5,7 +5,6 @@ import json
 import re
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -20,7 +19,8 @@ from tests.support.site import ROOT, is_healthy
 def install(source, folder):
     """Install the product alone in a new environment, which borrows this one's libraries."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    (next(folder.glob("lib/*/site-packages")) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    libraries = "\n".join(path for path in sys.path if path.endswith("site-packages"))
+    (next(folder.glob("lib/*/site-packages")) / "libraries.pth").write_text(libraries)
     pip = [folder / "bin/python", "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
     subprocess.run([*pip, "--no-index", "--ignore-installed", source], check=True)
     return [str(folder / "bin/detectfakes")]

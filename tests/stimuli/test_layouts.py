@@ -13,7 +13,7 @@ from stimuli.importing.layouts import read_layout
 from stimuli.importing.layouts.entry import Entry
 from stimuli.importing.sampling import sample_entries
 from stimuli.models import Stimulus, StimulusSet
-from stimuli.naming import Names, name_clips
+from stimuli.naming import Names, name_files
 from tests.support.videos import by_name, write_files, write_manifest
 
 pytestmark = pytest.mark.usefixtures("remote_storage", "db")
@@ -71,7 +71,7 @@ def test_further_columns_are_features(tmp_path):
         ("file\na.mp4", "no column label"),
         ("file,label,orignal\na.mp4,real,", '"orignal" looks like "original"'),
         ("file,is_fake\na.mp4,", "Row 2: give both"),
-        ("file,label\n", "lists no clips"),
+        ("file,label\n", "lists no stimuli"),
         ("file,label\na.mp4,1", 'Row 2: label "1" should be fake or real'),
         ("file,label\n\na.mp4,", "Row 3: give both"),
         ("file,label\na.mp4,real\n./a.mp4,fake", "Row 3: a.mp4 is already in row 2"),
@@ -190,7 +190,7 @@ def test_a_sample_is_balanced_and_depends_only_on_its_seed(seed, half, paired, r
 
 
 def test_a_sample_that_cannot_be_balanced_is_refused():
-    with pytest.raises(InputError, match="needs 2 real clips, and there are only 1"):
+    with pytest.raises(InputError, match="needs 2 real stimuli, and there are only 1"):
         sample_entries([Entry(Path(f"{n}.mp4"), n > 0) for n in range(9)], 4)
 
 
@@ -198,7 +198,7 @@ def test_a_sample_that_cannot_be_balanced_is_refused():
 def test_names_are_unique_and_safe_as_file_names(paths):
     names = Names([])
     claimed = [
-        names.claim(name, path) for path, name in name_clips([Path("/", each) for each in paths]).items()
+        names.claim(name, path) for path, name in name_files([Path("/", each) for each in paths]).items()
     ]
     assert len({name.lower() for name in claimed}) == len(paths)
     assert not set("".join(claimed)) & set("/:")
@@ -220,6 +220,13 @@ def test_other_programs_empty_values_are_no_group_and_no_feature(tmp_path):
     assert listed(write_manifest(tmp_path, text)) == {
         "a": (False, {"group": "", "features": {"place": None, "age": None}}),
         "b": (True, {"group": "leaders", "features": {"place": "hall", "age": 30}}),
+    }
+
+
+def test_hard_spaces_and_full_width_digits_read_as_plain_ones(tmp_path):
+    text = "file,label,group,place,age\na.mp4,real,world\xa0leaders,town\xa0hall,３０\n"
+    assert listed(write_manifest(tmp_path, text)) == {
+        "a": (False, {"group": "world leaders", "features": {"place": "town hall", "age": 30}})
     }
 
 

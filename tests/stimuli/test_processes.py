@@ -34,7 +34,7 @@ def test_a_killed_import_leaves_only_whole_renditions_and_can_be_finished(transa
         make_video(tmp_path / "real" / f"{number}.mp4", seconds=4)
     command = [*MANAGE, "import_stimuli", tmp_path, "--set", "clips"]
     with running(command, env=product_environment(TMPDIR=str(tmp_path)), stderr=subprocess.DEVNULL):
-        wait_until(lambda: Job.objects.filter(status="running") and list(tmp_path.glob("*/*/none.mp4")))
+        wait_until(lambda: Job.objects.filter(status="running") and list(tmp_path.glob("*/*/*")))
     assert import_and_render(tmp_path) == []
     assert set(by_name("status").values()) == {"ready"}
     lengths = [

@@ -56,6 +56,26 @@ def test_a_video_and_its_transcript_give_every_modality(tmp_path):
     assert np.array_equal(read_pictures(out / "a.silent.mp4"), read_pictures(out / "a.none.mp4"))
 
 
+@pytest.mark.parametrize(("channels", "volume"), [(1, 0.05), (2, 4)])
+def test_a_videos_sound_is_as_loud_by_itself_as_with_its_picture(tmp_path, channels, volume):
+    make_video(tmp_path / "real/a.mp4", *WITH_SOUND, "-ac", channels, "-af", f"volume={volume}")
+    import_and_render(tmp_path, recipe={"transforms": ["audio_only"]})
+    levels_db = []
+    for rendition in Rendition.objects.all():
+        with av.open(storages["videos"].open(rendition.file_name)) as container:
+            samples = np.hstack([block.to_ndarray() for block in container.decode(audio=0)])
+        levels_db.append(20 * np.log10(samples[:, 2000:16_000].std()))
+    with_picture, alone = levels_db
+    assert alone == pytest.approx(with_picture, abs=0.3)
+
+
+def test_an_empty_transcript_file_is_remarked_on(tmp_path, capsys):
+    make_video(tmp_path / "real/a.mp4")
+    (tmp_path / "real/a.srt").touch()
+    call_command("import_stimuli", tmp_path, "--set", "clips", "--background")
+    assert "The transcript of a was not taken. a.srt holds no words." in capsys.readouterr().err
+
+
 def test_one_more_transform_disturbs_nothing_that_a_study_holds(tmp_path, hold):
     make_video(tmp_path / "a.mp4", *WITH_SOUND)
     make_video(tmp_path / "mute.mp4")

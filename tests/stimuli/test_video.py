@@ -113,6 +113,13 @@ def test_sound_and_picture_stay_in_step(tmp_path, name, options, recipe, flash_s
     assert (flash, beep) == pytest.approx((flash_s, flash_s), abs=0.045)
 
 
+def test_sound_is_stored_beside_its_picture_so_that_playing_can_begin_early(tmp_path):
+    source = make_video(tmp_path / "a.mp4", "-f", "lavfi", "-i", "sine=duration=14", seconds=14, size="16x16")
+    with av.open(render_untouched(source)) as container:
+        starts = sorted((each.pos, each.dts * each.time_base) for each in container.demux() if each.size)
+    assert np.abs(np.diff([float(start_s) for _, start_s in starts])).max() < 1
+
+
 def test_a_set_can_drop_sound_and_shrink(tmp_path):
     source = make_video(tmp_path / "a.mp4", "-f", "lavfi", "-i", "sine=duration=0.4", size="192x128")
     with av.open(render_untouched(source, keep_sound=False, max_short_side=64)) as container:

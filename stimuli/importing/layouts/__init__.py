@@ -1,4 +1,4 @@
-"""The ways in which a folder can say which clips it holds. A layout lists no entries for another's folder."""
+"""How a folder can say which stimuli it holds. A layout lists no entries for another's folder."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +21,7 @@ class NoLayout(InputError):
 
 
 def read_layout(path: Path, tell: Tell) -> list[Entry]:
-    """The clips of a manifest or a data set's folder, found without opening any of them."""
+    """The stimuli of a manifest or a data set's folder, found without opening any of them."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     path = path.parent.resolve() / path.name if path.is_file() else path.resolve()

@@ -1,4 +1,4 @@
-"""Plain real/ and fake/ folders. A fake with the same name as a real clip is taken for a fake of it."""
+"""Plain real/ and fake/ folders. A fake with the same name as a real one is taken for a fake of it."""
 
 from pathlib import Path
 

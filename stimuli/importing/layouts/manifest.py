@@ -96,19 +96,19 @@ def _read_rows(path: Path) -> pd.DataFrame:
         names = next((name for name in NAME_COLUMNS if name in table), None)
         table["file"] = table.pop(names) if names else ""
         if "text" in table:
-            # So that no clip that happens to have a text's name is taken for it.
+            # So that no file that happens to have a text's name is taken for it.
             table["file"] = table["file"].str.replace(r"(?i)(?<=.)(\.txt)?$", TEXT.suffix, n=1, regex=True)
     if "label" not in table and "is_fake" in table:
         table["label"] = parse_flags(table.pop("is_fake"), LABELS | FLAGS).map({True: "fake", False: "real"})
         table["label"] = table["label"].astype("str").fillna("")
     require_columns(table, ["file", "label"])
     if table.empty:
-        raise InputError(f"{path.name} lists no clips or other stimuli.")
+        raise InputError(f"{path.name} lists no stimuli.")
     return table
 
 
 def _looks_like_manifest(path: Path) -> bool:
-    """Data sets keep other tables beside their clips, such as Kaggle's sample submission."""
+    """Data sets keep other tables beside their stimuli, such as Kaggle's sample submission."""
     with suppress(InputError):
         return bool(_read_rows(path)["label"].str.lower().isin(list(LABELS)).any())
     return False
@@ -123,7 +123,7 @@ def _restore_zeros(table: pd.DataFrame, folder: Path) -> None:
 
 
 def _read_details(row: dict[str, str], place: str) -> dict[str, Any]:
-    details = {"group": row["group"]} if "group" in row else {}
+    details = {"group": " ".join(row["group"].split())} if "group" in row else {}
     if len(row.get("group", "")) > MAX_GROUP_LENGTH:
         raise InputError(f"{place}the group is longer than {MAX_GROUP_LENGTH} characters.")
     if "original" in row:

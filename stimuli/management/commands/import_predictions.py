@@ -8,7 +8,7 @@ from stimuli.models import StimulusSet
 
 
 class Command(ProductCommand):
-    help = "Attach a model's probabilities that each clip is fake to a set."
+    help = "Attach a model's probabilities that each stimulus is fake to a set."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

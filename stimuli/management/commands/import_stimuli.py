@@ -28,7 +28,7 @@ def names(text: str) -> list[str]:
 
 VALUES: dict[str, tuple[str, Any, str, str]] = {
     "--max-short-side": ("max_short_side", int, "PIXELS", "shrink to this (default: video 720, images 1080)"),
-    "--trim-start": ("trim_start_s", seconds, "SECONDS", "skip each clip's start"),
+    "--trim-start": ("trim_start_s", seconds, "SECONDS", "skip the start of each video or recording"),
     "--trim-length": ("trim_length_s", seconds, "SECONDS", "keep at most this much"),
     "--jpeg-quality": ("jpeg_quality", int, "1-100", "compress every image this much first"),
     "--max-bandwidth": ("max_bandwidth_hz", int, "HZ", "take higher frequencies out of audio"),

@@ -31,14 +31,14 @@ class Command(ProductCommand):
         stimulus_set = StimulusSet.named(options["set"])
         model, jobs = queue_scoring(stimulus_set, choose_source(str(detector)), options["model"])
         if failed := wait_for(jobs, "Scoring"):
-            raise InputError(f"Clips that could not be scored: {len(failed)}. The first: {failed[0].error}")
+            raise InputError(f"Stimuli that could not be scored: {len(failed)}. The first: {failed[0].error}")
         self.tell(f'"{model}" has {model.predictions.count()} predictions.')
         if faceless := model.predictions.filter(face_scores=[]).count():
             self.tell(f"Renditions given 0.5, as no face was found in them: {faceless}.")
         if model.trained_on:
-            self.tell(f"Clips of this set that the detector was trained on: {len(model.trained_on)}.")
+            self.tell(f"Stimuli of this set that the detector was trained on: {len(model.trained_on)}.")
         if unready := stimulus_set.stimuli.filter(renditions=None).count():
-            self.tell(f"Clips not scored, as they have no renditions: {unready}.")
+            self.tell(f"Stimuli not scored, as they have no renditions: {unready}.")
         if out:
             write_predictions(model, Path(out))
 

@@ -16,7 +16,7 @@ class Command(ProductCommand):
         parser.add_argument(
             "--accuracy", type=float, required=True, help="the share it gets right, such as 0.8"
         )
-        parser.add_argument("--seed", type=int, default=0, help="which clips it gets wrong (default 0)")
+        parser.add_argument("--seed", type=int, default=0, help="which stimuli it gets wrong (default 0)")
 
     def handle(self, *args: Any, model: str, accuracy: float, seed: int, **options: Any) -> None:
         advisor = simulate_advisor(StimulusSet.named(options["set"]), model, accuracy, seed)

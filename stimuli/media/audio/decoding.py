@@ -19,6 +19,7 @@ LONGEST_SILENCE_S = 60
 
 
 def decode(path: Path, recipe: Recipe) -> np.ndarray:
+    """The channels are averaged, which is as loud through two speakers as they were."""
     try:
         container = av.open(f"file:{path}", container_options=CONFINED, metadata_errors="ignore")
     except av.FFmpegError as error:
@@ -45,7 +46,9 @@ def _read(container: InputContainer, recipe: Recipe) -> np.ndarray:
     start, stop = round(recipe.trim_start_s * RATE), math.ceil((recipe.trim_start_s + length_s) * RATE)
     parts: list[np.ndarray] = [np.empty(0, np.float32)]
     count = 0
-    for frame in run_filters(container.decode(stream), resample(RATE), MONO):
+    name, options = resample(RATE)
+    mix_down = name, f"{options}:rematrix_maxval=1"
+    for frame in run_filters(container.decode(stream), mix_down, MONO):
         if count + frame.samples > start:
             parts.append(frame.to_ndarray()[0, max(start - count, 0) : stop - count])
         if (count := count + frame.samples) >= stop:

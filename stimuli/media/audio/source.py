@@ -36,7 +36,10 @@ class AudioSource(Source):
             # In steps of 50 Hz, the two rates have a ratio that is quick to convert by.
             narrow = waves.resample(2 * (recipe.max_bandwidth_hz // 50 * 50))
             samples = waves.apply_filters(samples, narrow, waves.resample(RATE))
-        self._samples = _even_loudness(_fade(samples))
+        self._samples = self._set_loudness(_fade(samples))
+
+    def _set_loudness(self, samples: np.ndarray) -> np.ndarray:
+        return _even_loudness(samples)
 
     def encode(
         self, versions: Mapping[str, Version], folder: Path, face_boxes: FaceBoxes = lambda number: ()
@@ -59,6 +62,13 @@ class AudioSource(Source):
             "bandwidth_hz": waves.measure_bandwidth_hz(self._samples),
             "noise_db": max(round(noise - loud, 1), waves.QUIETEST_NOISE_DB),
         }
+
+
+class Soundtrack(AudioSource):
+    """A video's sound by itself. It keeps its loudness, as the video does, so that the two compare."""
+
+    def _set_loudness(self, samples: np.ndarray) -> np.ndarray:
+        return samples
 
 
 def _trim(samples: np.ndarray, recipe: Recipe) -> np.ndarray:

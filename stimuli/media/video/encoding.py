@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import av
@@ -56,7 +57,8 @@ class _Encoder:
         self._stream.width, self._stream.height, self._stream.pix_fmt = *target[:2], "yuv420p"
         # x264 copies what it is given, so one frame carries every picture.
         self._frame = av.VideoFrame(target.width, target.height, "yuv420p")
-        self._frame.pts, self._frame.time_base = 0, 1 / target.frame_rate
+        self._frame.time_base = 1 / target.frame_rate
+        self._numbers = count()
         self._planes = [
             np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
             for plane in self._frame.planes
@@ -66,10 +68,10 @@ class _Encoder:
     def write(self, picture: Picture) -> None:
         for plane, source in zip(self._planes, picture, strict=True):
             plane[:] = source
+        self._frame.pts = next(self._numbers)
         self._container.mux(self._stream.encode(self._frame))
-        self._frame.pts += 1
         # The sound goes in beside the picture, so that a player can start before the file is whole.
-        while self._sound and self._sound[0].dts * self._sound[0].time_base < self._frame.time:
+        while self._sound and _start_s(self._sound[0]) < self._frame.time:
             self._container.mux(self._sound.popleft())
 
     def finish(self) -> None:
@@ -82,6 +84,10 @@ class _Encoder:
         for packet in packets:
             packet.stream = stream
         return packets
+
+
+def _start_s(packet: av.Packet) -> float:
+    return float((packet.dts or 0) * packet.time_base)
 
 
 def drop_sound(path: Path) -> Path:

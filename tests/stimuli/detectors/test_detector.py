@@ -32,6 +32,12 @@ def test_a_network_gets_rgb_scaled_then_normalised(tmp_path, shape):
     )
 
 
+def test_without_onnxruntime_scoring_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(InputError, match="Scoring needs onnxruntime"):
+        Detector(write_detector(tmp_path))
+
+
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_each_face_is_scored_from_left_to_right(tmp_path, clips, recipe):
     verdict = Detector(write_detector(tmp_path, recipe)).score(clips / "two.mp4")
