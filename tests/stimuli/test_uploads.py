@@ -201,3 +201,11 @@ def test_a_folder_that_cannot_be_used_makes_no_set(admin_client, path, cause):
 def test_a_refusal_goes_from_the_page_once_its_files_are_imported(send):
     assert "Nothing was imported" in send(PAIR)
     assert "Nothing was imported" not in send({}, label="real")
+
+
+def test_a_folders_refused_manifest_can_be_sent_again_alone(send):
+    listed = b"file,label\nvideos/a.mp4,%s"
+    files = {"a.mp4": b"real", "list.csv": listed % b"raelly"}
+    assert "Nothing was imported" in send(files, paths="study/videos/a.mp4\nstudy/list.csv")
+    send({"list.csv": listed % b"real"})
+    assert contents() == {"a": b"real"}
