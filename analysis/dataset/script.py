@@ -1,18 +1,19 @@
-"""The R script that goes with an export: script.R, with the study's planned analyses put into R.
+"""The R script that goes with an export. It has only those functions of script_parts.R that it calls.
 
 Whatever a researcher typed is parsed here and written anew. In the script it is only ever quoted text.
 """
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from analysis.dataset.codebook import DERIVED
-from analysis.dataset.reading import Dataset
+from analysis.dataset.psych_ds import DATA_FILES
+from analysis.dataset.reading import CODEBOOK_FILE, Dataset
 from analysis.dataset.scores import OPTIONAL_NUMBERS
 from analysis.regression.coding import show_level
 from analysis.regression.formula import Formula, Terms, Variable, parse_formula
@@ -22,7 +23,12 @@ from detectfakes.errors import InputError
 from experiments.protocol.steps import PlannedAnalysis
 
 SCRIPT_FILE = "detectfakes.R"
-TEMPLATE = Path(__file__).with_suffix(".R")
+# Functions, with an empty line between. Each calls only those above it.
+PARTS = Path(__file__).with_name("script_parts.R")
+HEADING = """\
+# Loads this dataset, and refits its planned analyses as `detectfakes regress` does. Run it from the dataset's
+# folder. It leaves the five tables, the `primary` sample, and for each analysis its `results` and `fits`.
+# A new export replaces this file, so edit a copy."""
 PLAIN_NAME = re.compile(r"(?!(if|else|for|in|while|repeat|break|next|function)$)[a-z][a-z0-9_]*")
 ORDERINGS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 OPTIONAL_COLUMNS = (*OPTIONAL_NUMBERS, "says_fake")
@@ -32,26 +38,89 @@ def write_script(
     tables: Mapping[str, pd.DataFrame], about: Mapping[str, Any], paths: Mapping[str, str]
 ) -> bytes:
     """`tables` and `paths` go by the files' usual names."""
-    files = ",\n".join(f"  {Path(name).stem} = {_quote(paths[name])}" for name in tables)
-    settings = [
-        f"files <- c(\n{files}\n)",
-        f"exclude_failed_check <- {'TRUE' if about['exclude_failed_check'] else 'FALSE'}",
-        f"optional_columns <- {_write_vector(OPTIONAL_COLUMNS)}",
-    ]
-    header = _list_columns(tables)
+    trials, facts = tables["trials.csv"].head(0), _list_facts(tables)
+    header = pd.DataFrame(columns=list(dict.fromkeys([*trials, *OPTIONAL_COLUMNS, *DERIVED, *facts])))
     analyses = [_write_analysis(PlannedAnalysis(**each), header) for each in about["planned_analyses"]]
-    start, middle, end = re.split("#SETTINGS|#ANALYSES", TEMPLATE.read_text("ascii"))
-    planned = "\n\n".join(analyses) or "# This study has none."
-    return (start + "\n".join(settings) + middle + planned + end).encode("ascii")
+    used = {name: code for name, code in facts.items() if any(_quote(name) in each for each in analyses)}
+    scores = [*_derive_scores(set(trials)), *(f"trials[[{_quote(name)}]] <- {used[name]}" for name in used)]
+    steps = [
+        "\n".join(_read_tables(paths)),
+        "\n".join(scores),
+        "\n".join(_draw_sample(about["exclude_failed_check"])),
+        *(["# The planned analyses ----\nresults <- fits <- list()", *analyses] if analyses else []),
+    ]
+    return "\n\n".join([HEADING, *_list_called(steps), *steps]).encode("ascii") + b"\n"
 
 
-def _list_columns(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """A table with no rows, and every column that a formula may name."""
+def _list_called(steps: Sequence[str]) -> list[str]:
+    called: list[str] = []
+    for part in reversed(PARTS.read_text("ascii").strip().split("\n\n")):
+        [name] = re.findall(r"^(\w+) <- function", part, re.MULTILINE)
+        if re.search(rf"\b{name}\b", "\n".join([*called, *steps])):
+            called.insert(0, part)
+    return called
+
+
+def _read_tables(paths: Mapping[str, str]) -> Iterator[str]:
+    yield "# The tables ----"
+    yield f"codebook <- read_text({_quote(paths[CODEBOOK_FILE])})"
+    for name in DATA_FILES:
+        path = "" if paths[name] == name else f", {_quote(paths[name])}"
+        yield f"{Path(name).stem} <- read_table({_quote(name)}{path})"
+
+
+def _derive_scores(columns: Container[str]) -> Iterator[str]:
+    """As `score_trials` does, for the kinds of verdict that this study has."""
+    has_singles, has_pairs = "fake_percent" in columns, "fake_side" in columns
+    last = "updated_accuracy" if "updated_fake_percent" in columns else "NA"
+    first = "score(fake_percent)" if has_singles else "NA"
+    yield "trials <- within(trials, {"
+    yield '  is_pair <- as.numeric(verdict_kind %in% "side")'
+    if has_singles:
+        yield "  score <- function(percent) ifelse(is_fake == 1, percent, 100 - percent) / 100"
+        yield '  confidence <- ifelse(verdict_kind %in% "slider", abs(fake_percent - 50), NA)'
+    if has_pairs:
+        first = f"ifelse(is_pair, correct, {first})"
+    yield f"  accuracy <- ifelse(skipped == 1, NA, {first})"
+    yield "  correct <- as.numeric(accuracy > 0.5)"
+    if "updated_fake_percent" in columns:
+        yield "  updated_accuracy <- score(updated_fake_percent)"
+    if "updated_correct" in columns:
+        last = f"ifelse(is_pair, updated_correct, {last})"
+    if last == "NA":
+        yield "  final_accuracy <- accuracy"
+    else:
+        yield f"  final_accuracy <- ifelse(is.na(accuracy + {last}), accuracy, {last})"
+        yield f"  updated_correct <- as.numeric({last} > 0.5)"
+    yield "  final_correct <- as.numeric(final_accuracy > 0.5)"
+    if has_singles:
+        yield "  rm(score)"
+    yield "})"
+
+
+def _draw_sample(excludes_failed_check: bool) -> Iterator[str]:
+    yield 'primary <- subset(trials, role == "trial" & skipped == 0 & excluded == 0 & is.na(group) &'
+    yield '  (is.na(verdict_kind) | !is.na(accuracy)) & (cohort != "simulated" | all(cohort == "simulated")))'
+    if excludes_failed_check:
+        yield 'skippers <- with(trials, participant[role == "check" & skipped == 1 & !is.na(verdict_kind)])'
+        yield "primary <- subset(primary, passed_check | is.na(passed_check) & !participant %in% skippers)"
+    yield 'if (any(primary$cohort == "simulated")) message("SIMULATED DATA: these people are simulated.")'
+
+
+def _list_facts(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
+    """The R code for each column that a trial can take from its participant or its stimulus."""
     trials, people, stimuli = (
         tables[f"{name}.csv"].head(0) for name in ("trials", "participants", "stimuli")
     )
     trials = trials.reindex(columns=list(dict.fromkeys([*trials, *OPTIONAL_COLUMNS, *DERIVED])))
-    return Dataset("", trials, people, stimuli=stimuli).add_facts(trials)
+    added = Dataset("", trials, people, stimuli=stimuli).add_facts(trials).columns.difference(trials.columns)
+    return {
+        name: f"{table}[[{_quote(own)}]][match(trials${key}, {table}${key})]"
+        for table, key, rows in (("participants", "participant", people), ("stimuli", "stimulus", stimuli))
+        for own in rows
+        for name in (own, f"{key}_{own}")
+        if name in added
+    }
 
 
 def _write_analysis(plan: PlannedAnalysis, header: pd.DataFrame) -> str:
@@ -65,7 +134,7 @@ def _write_analysis(plan: PlannedAnalysis, header: pd.DataFrame) -> str:
 
 
 class _Translation:
-    """One planned analysis. Each variable of its formula becomes a column of `model`, under a plain name."""
+    """One planned analysis. Each variable of its formula becomes a column of `data`, under a plain name."""
 
     def __init__(self, plan: PlannedAnalysis, header: pd.DataFrame) -> None:
         self.plan, self.header = plan, header
@@ -76,20 +145,43 @@ class _Translation:
         plan, formula = self.plan, parse_formula(self.plan.formula)
         clusters = self._list_clusters(formula)
         used = [*formula.columns, *(name for cluster in clusters for name in cluster)]
-        family, effects = _quote(plan.family), self._write_groupings(formula.fixed_effects)
-        written = self._write_formula(formula)
+        written, rows = self._write_formula(formula), "primary"
         if plan.where:
-            condition = self._write_test(parse_expression(plan.where, SPELLINGS))
-            yield f"rows <- primary[which({condition}), ]"
-        needed = _write_vector(list(dict.fromkeys(map(self._find, used))))
-        absorbing = f", {effects}, {family}" if formula.fixed_effects else ""
-        yield f"rows <- keep_usable({'rows' if plan.where else 'primary'}, {needed}{absorbing})"
-        yield "model <- rows"
-        yield from (f"model${name} <- {code}" for name, code in self.columns.items())
+            rows = f"primary[which{self._write_test(parse_expression(plan.where, SPELLINGS))}, ]"
+        yield f"rows <- na.omit({rows}[{_write_vector(list(dict.fromkeys(map(self._find, used))))}])"
+        if formula.fixed_effects:
+            outcome = "" if plan.family == "linear" else f", {_quote(self._find(formula.outcome.column))}"
+            yield f"effects <- {self._write_groupings(formula.fixed_effects)}"
+            yield f"rows <- drop_idle(rows, effects{outcome})"
+        yield f"data <- data.frame({', '.join(f'{name} = {code}' for name, code in self.columns.items())})"
         if formula.random_terms:
-            yield f"fit_mixed({written}, model, {family})"
+            yield self._write_mixed(formula, written)
         else:
-            yield f"fit_clustered({written}, model, {family}, {effects}, {self._write_groupings(clusters)})"
+            yield from self._write_clustered(formula, written, clusters)
+
+    def _write_mixed(self, formula: Formula, written: str) -> str:
+        if self.plan.family != "linear":
+            return f"fit_tmb({written}, data, binomial({_quote(self.plan.family)}))"
+        # lme4 keeps the correlations between a category's levels, even with ||.
+        is_correlated = all(random.is_correlated for random in formula.random_terms)
+        return f"fit_lmer({written}, data)" if is_correlated else f"fit_tmb({written}, data, gaussian())"
+
+    def _write_clustered(self, formula: Formula, written: str, clusters: list[list[str]]) -> Iterator[str]:
+        link, groups = _quote(self.plan.family), self._write_groupings(clusters)
+        errors = "cluster_errors" if clusters else "ordinary_errors"
+        if not formula.fixed_effects:
+            model = (
+                f"lm({written}, data)"
+                if self.plan.family == "linear"
+                else f"fit_binary({written}, data, {link})"
+            )
+            yield f"{errors}({model}, rows, {groups})"
+            return
+        if self.plan.family == "linear":
+            yield f"model <- fit_within({written}, data, rows, effects)"
+        else:
+            yield f"model <- fit_with_dummies({written}, data, rows, effects, {link})"
+        yield f"{errors}(model, rows, {groups}, count_parameters(model, rows, effects, {groups}))"
 
     def _list_clusters(self, formula: Formula) -> list[list[str]]:
         text = self.plan.cluster or ("none" if formula.random_terms else "participant")
@@ -158,7 +250,7 @@ class _Translation:
             test = f"(as.character({column}) == as.character({other}))"
         else:
             test = f"is_among({column}, {other})"
-        return test if isinstance(sign, ast.Eq | ast.In) else f"(!{test})"
+        return test if isinstance(sign, ast.Eq | ast.In) else f"!{test}"
 
     def _write_value(self, node: ast.expr) -> str:
         if _is_column(node):

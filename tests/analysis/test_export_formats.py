@@ -54,6 +54,8 @@ ANALYSES = [
     },
     {"formula": "correct ~ 1", "where": "within_display_s > 2 or (is_pair and `if` in (1, 3))"},
     {"formula": "accuracy ~ is_fake + (1 + is_fake || participant) + (1 | stimulus)"},
+    {"formula": "accuracy ~ transform + score | stimulus", "cluster": "none"},
+    {"formula": "accuracy ~ transform + (1 | participant) + (1 | stimulus)"},
     {"formula": "correct ~ block + (1 | participant:block) + (1 | stimulus)", "family": "logit"},
 ]
 REPORT = """
@@ -120,6 +122,7 @@ def test_r_refits_a_presets_planned_analyses_as_regress_does(preset, tmp_path):
     said, found = run_script(tmp_path)
     assert "SIMULATED DATA" in said
     check_against_regress(tmp_path, found["results"])
+    assert len((tmp_path / SCRIPT_FILE).read_text().splitlines()) < 160
 
 
 @pytest.mark.slow
