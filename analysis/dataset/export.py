@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from analysis.dataset.codebook import SLOW_FIELDS, STIMULUS_COLUMNS, TAKEN_NAMES
 from analysis.dataset.database import Records, excludes_failed_check, read_records
 from analysis.dataset.description import describe_design
 from analysis.dataset.parsing import ARM_PREFIX
+from analysis.dataset.platforms import AS_IT_IS, Guide
 from analysis.dataset.psych_ds import DESCRIPTION_FILE, describe_dataset, place_file
 from analysis.dataset.questionnaires import (
     list_item_columns,
@@ -22,7 +24,7 @@ from analysis.dataset.questionnaires import (
     tabulate_answers,
     tabulate_items,
 )
-from analysis.dataset.reading import CODEBOOK_FILE, NOTHING, STUDY_FILE, Dataset, Renames, Unread, read_tables
+from analysis.dataset.reading import CODEBOOK_FILE, NOTHING, STUDY_FILE, Dataset, Unread, read_tables
 from analysis.dataset.responses import RESPONSE_PREFIX, Reading, list_columns, merge_columns, read_responses
 from analysis.dataset.script import SCRIPT_FILE, write_script
 from analysis.dataset.trials import list_response_columns, tabulate_trials
@@ -56,16 +58,22 @@ def _write_json(content: dict[str, Any]) -> bytes:
     return json.dumps(content, indent=2).encode()
 
 
-def read_study(slug: str, renames: Renames | None = None, unread: Unread = NOTHING) -> Dataset:
+def read_study(slug: str, guide: Guide = AS_IT_IS, unread: Unread = NOTHING) -> Dataset:
     """What reading its export would give, without the time that the files take."""
     skipped = {name for name, columns in SLOW_FIELDS.items() if unread >= set(columns)}
-    return read_dataset(read_records(slug, False, skipped), renames, unread)
+    return read_dataset(read_records(slug, False, skipped), guide, unread)
 
 
-def read_dataset(records: Records, renames: Renames | None = None, unread: Unread = NOTHING) -> Dataset:
+def read_dataset(records: Records, guide: Guide = AS_IT_IS, unread: Unread = NOTHING) -> Dataset:
     tables, about = _tabulate(records, with_personal_data=False)
     notes = {STUDY_FILE: _write_json(about), CODEBOOK_FILE: write_csv(tables[CODEBOOK_FILE])}
-    return read_tables(tables, notes, renames, unread)
+    pictures = {
+        (name, transform): shown.url.rpartition("/")[2]
+        for name, clip in records.design.clips.items()
+        for transform, shown in clip.renditions.items()
+        if shown.medium == "image"
+    }
+    return replace(read_tables(tables, notes, guide, unread), pictures=pictures)
 
 
 def _tabulate(records: Records, with_personal_data: bool) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from detectfakes.errors import InputError
-from detectfakes.headers import normalise_header
+from detectfakes.headers import Columns, normalise_header
 from detectfakes.spreadsheets import escape, unescape
 from detectfakes.tables import FLAGS, LABELS, MISSING, MISSING_TEXT, parse_flags, parse_numbers
 
@@ -160,3 +160,4 @@ PARSERS: dict[str, Parser] = {
     "role": _parse_role,
     "group": _parse_group,
 }
+COLUMNS = Columns([*PARSERS, "transform"], {"transformation": "transform"}, ["arm", "within"])

@@ -15,9 +15,10 @@ import pandas as pd
 
 from analysis.dataset.cells import Spelt, spell_column
 from analysis.dataset.codebook import STIMULUS_COLUMNS
-from analysis.dataset.parsing import PARSERS, UNTOUCHED, parse_columns
+from analysis.dataset.parsing import COLUMNS, PARSERS, UNTOUCHED, parse_columns
+from analysis.dataset.platforms import AS_IT_IS, Guide
 from analysis.dataset.psych_ds import find_file
-from analysis.dataset.scores import RESPONSE, SET_ASIDE, score_trials
+from analysis.dataset.scores import RESPONSE, score_trials
 from analysis.wording import say_count
 from detectfakes.errors import InputError
 from detectfakes.headers import Columns, describe_lookalikes, header_key, refuse_misspelt
@@ -44,7 +45,6 @@ REQUIRED_COLUMNS = {
 # What a trial takes from its participant's or its stimulus's row, where it has no such column itself.
 INHERITED = {"participants": re.compile(r"cohort|passed_check|arm_.+"), "stimuli": re.compile(r"role|group")}
 
-COLUMNS = Columns([*PARSERS, "transform"], {"transformation": "transform"}, ["arm", "within"])
 # The optional columns that decide which trials count and what they are compared by, and then the rest.
 DECIDING = {
     "trials": ("transform", "role", "group", "cohort", "passed_check", "skipped"),
@@ -64,14 +64,9 @@ EXPORT_WORDS = {"na", "nan", "null", "undefined", *UNTOUCHED}
 NO_ID = ["", "-", "–", "```", "~~~"]
 
 CellReader = Callable[[Columns], pd.DataFrame]
-# For each of our columns, its header in a file from elsewhere.
-Renames = Mapping[str, str]
 # The names of tables, and of columns of the trials, that the caller has no use for. They are left out.
 Unread = Set[str]
 NOTHING: Unread = frozenset()
-MILLISECONDS = re.compile(r"(?i:(^|[\W_])(ms|msecs?|millis\w*)($|[\W_]))|[a-z]Ms$")
-# Nobody judges a stimulus in so few milliseconds, and few take so many seconds.
-LONGEST_USUAL_S = 150
 
 
 @dataclass(frozen=True)
@@ -88,6 +83,8 @@ class Dataset:
     # What was read one way, and may have been meant another.
     doubts: tuple[str, ...] = ()
     codebook: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=CODEBOOK_COLUMNS))
+    # Only of a study: the stored file of each still picture, by stimulus and transform. No export has them.
+    pictures: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
     def add_facts(self, trials: pd.DataFrame) -> pd.DataFrame:
         """Give trials every column of their participant and their stimulus.
@@ -105,12 +102,12 @@ class Dataset:
         return trials
 
 
-def read_trials_file(path: Path, renames: Renames | None = None, unread: Unread = NOTHING) -> Dataset:
+def read_trials_file(path: Path, guide: Guide = AS_IT_IS, unread: Unread = NOTHING) -> Dataset:
     """A trials.csv that is still beside its study.json is read with the dataset's other files."""
     is_beside_study = path.with_name(STUDY_FILE).is_file()
     if is_beside_study and path.name == "trials.csv":
-        return read_folder(path.parent, renames, unread)
-    [cells] = _read_cells({"trials": partial(read_table, path, as_categories=True)}, renames, unread).values()
+        return read_folder(path.parent, guide, unread)
+    [cells] = _read_cells({"trials": partial(read_table, path, as_categories=True)}, guide, unread).values()
     notes = _read_notes(path.parent) if is_beside_study and _is_export(cells) else {}
     study = _read_study(notes[STUDY_FILE]) if notes else {}
     codebook = _read_codebook(notes.get(CODEBOOK_FILE))
@@ -123,16 +120,14 @@ def read_trials_file(path: Path, renames: Renames | None = None, unread: Unread 
     return Dataset(path.stem, trials, study=rules, codebook=codebook, doubts=tuple(doubts))
 
 
-def read_folder(folder: Path, renames: Renames | None = None, unread: Unread = NOTHING) -> Dataset:
+def read_folder(folder: Path, guide: Guide = AS_IT_IS, unread: Unread = NOTHING) -> Dataset:
     paths = {
         table: path for table in REQUIRED_COLUMNS if (path := find_file(folder, f"{table}.csv")).is_file()
     }
     if "trials" not in paths:
         raise InputError(f"{folder} holds no trials.csv. Name a dataset's folder, or a trials file itself.")
     readers = {table: partial(read_table, path, as_categories=True) for table, path in paths.items()}
-    return _assemble(
-        folder.resolve().name, _read_cells(readers, renames, unread), _read_notes(folder), unread
-    )
+    return _assemble(folder.resolve().name, _read_cells(readers, guide, unread), _read_notes(folder), unread)
 
 
 def _read_notes(folder: Path) -> dict[str, bytes]:
@@ -141,11 +136,11 @@ def _read_notes(folder: Path) -> dict[str, bytes]:
 
 
 def read_tables(
-    tables: Mapping[str, pd.DataFrame], notes: Mapping[str, bytes], renames: Renames | None, unread: Unread
+    tables: Mapping[str, pd.DataFrame], notes: Mapping[str, bytes], guide: Guide, unread: Unread
 ) -> Dataset:
     """A study is read from the cells that its export would hold, so that the two can never disagree."""
     readers = {table: partial(_spell_cells, tables[f"{table}.csv"]) for table in REQUIRED_COLUMNS}
-    return _assemble("", _read_cells(readers, renames, unread), notes, unread)
+    return _assemble("", _read_cells(readers, guide, unread), notes, unread)
 
 
 def _spell_cells(table: pd.DataFrame, known: Columns) -> pd.DataFrame:
@@ -158,60 +153,21 @@ def _spell_cells(table: pd.DataFrame, known: Columns) -> pd.DataFrame:
     return pd.DataFrame(cells, pd.RangeIndex(2, len(table) + 2), copy=False)
 
 
-def _read_cells(
-    readers: Mapping[str, CellReader], renames: Renames | None, unread: Unread
-) -> dict[str, pd.DataFrame]:
-    tables, renames = {}, _follow_units(renames or {})
+def _read_cells(readers: Mapping[str, CellReader], guide: Guide, unread: Unread) -> dict[str, pd.DataFrame]:
+    tables = {}
     for table, read in readers.items():
         if table in unread:
             continue
         known = Columns(STIMULUS_COLUMNS) if table == "stimuli" else COLUMNS
         ours = {header_key(name) for name in known.names}
-        theirs = [name for name in renames.values() if header_key(name) not in ours]
+        theirs = [name for name in guide.headers if header_key(name) not in ours]
         tables[table] = read(
             replace(known, names=[*known.names, *theirs], unread=unread if table == "trials" else ())
         )
-    headers = {header_key(name) for cells in tables.values() for name in cells}
-    if absent := [name for name in renames.values() if header_key(name) not in headers]:
-        raise InputError(f'There is no column "{absent[0]}". The columns are: {", ".join(tables["trials"])}.')
-    tables = {table: _rename(cells, renames) for table, cells in tables.items()}
+    tables = guide.follow(tables)
     if not _is_export(tables["trials"]):
-        _check_seconds(tables["trials"], renames)
+        guide.check_seconds(tables["trials"])
     return tables
-
-
-def _follow_units(renames: Renames) -> Renames:
-    """A time whose own header says that it is in milliseconds is read as that."""
-    return {
-        "response_ms" if ours == "response_s" and MILLISECONDS.search(theirs) else ours: theirs
-        for ours, theirs in renames.items()
-    }
-
-
-def _check_seconds(cells: pd.DataFrame, renames: Renames) -> None:
-    """Most platforms record milliseconds. A file whose own header says seconds is given more room."""
-    for name in {"response_s", "update_s"} & set(cells):
-        limit = LONGEST_USUAL_S if name in renames else 4 * LONGEST_USUAL_S
-        spelt = cells[name].head(10_000).astype("str").str.replace(",", ".")
-        if pd.to_numeric(spelt, errors="coerce").median() > limit:
-            way = "read it as response_ms" if name == "response_s" else "divide it by 1,000"
-            rename = f" If it does hold seconds, rename it {name} in the file." if name in renames else ""
-            raise InputError(
-                f"Most of {renames.get(name, name)} is above {limit}, which is long for seconds. "
-                f"If it holds milliseconds, {way}.{rename}"
-            )
-
-
-def _rename(cells: pd.DataFrame, renames: Renames) -> pd.DataFrame:
-    """A column that already has our name is set aside, as jsPsych's `stimulus` of HTML has to be."""
-    headers = {header_key(name): name for name in cells}
-    found = {
-        ours: headers[header_key(theirs)]
-        for ours, theirs in zip(COLUMNS.name(list(renames)), renames.values(), strict=True)
-        if header_key(theirs) in headers
-    }
-    rest = cells.drop(columns=list(found.values())).rename(columns={ours: ours + SET_ASIDE for ours in found})
-    return rest.assign(**{ours: cells[theirs] for ours, theirs in found.items()})
 
 
 def _assemble(

@@ -78,7 +78,11 @@ def test_another_platforms_headers_are_mapped(save):
     formula = f"{FORMULA} | stimulus"
     assert run_regress(path, formula, *options) == run_regress(save(trials), formula)
     assert "kept as stimulus_in_file" in run("regress", path, formula, *options)[1]
-    for option, message in [("position=Q8", 'no column "Q8"'), ("Q7", "OURS=THEIRS"), ("is_fake=Q7", "two")]:
+    for option, message in [
+        ("position=Q8", 'no column "Q8"'),
+        ("Q7", "OURS=THEIRS"),
+        ("is_fake=Q7", "twice"),
+    ]:
         with pytest.raises(CommandError, match=message):
             run("regress", path, formula, *options, "--column", option)
 

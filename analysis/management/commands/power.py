@@ -4,7 +4,7 @@ from pathlib import Path
 from shlex import quote
 from typing import Any
 
-from analysis.management.sources import add_column_option, read_renames, read_source
+from analysis.management.sources import add_guide_options, read_guide, read_source
 from analysis.publishing import check_folder, publish
 from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
@@ -30,7 +30,7 @@ class Command(ProductCommand):
         parser.add_argument(
             "--pilot", metavar="SOURCE", help="a study, dataset folder or trials file to take variances from"
         )
-        add_column_option(parser)
+        add_guide_options(parser)
         parser.add_argument(
             "--outcome",
             choices=["accuracy", "correct", "final_accuracy", "final_correct"],
@@ -63,7 +63,7 @@ class Command(ProductCommand):
             raise InputError("--power is a share from 0.5 to 0.999, such as 0.8.")
         design, pilot = load_design(prepare_rehearsal(Study.named(slug))), None
         if options["pilot"]:
-            dataset = read_source(options["pilot"], read_renames(options["column"]))
+            dataset = read_source(options["pilot"], read_guide(options))
             pilot = draw_sample(dataset, Choices()).select()
         wishes = Wishes(options["outcome"] or "", options["against"].lower(), options["baseline"].lower())
         plan = plan_study(design, effect, power, abs(seed), wishes, pilot)
