@@ -74,8 +74,8 @@ def _say(levels: pd.DataFrame) -> str:
 
 def say_differences(levels: pd.DataFrame) -> str:
     said = [
-        f"{quote_level(each.condition)} less {quote_level(each.against)} is "
+        f"{quote_level(each.condition)} less {quote_level(each.against)} was "
         + say_estimate(each.difference, each.low, each.high, unit=" points")
         for each in levels.dropna(subset="against").itertuples()
     ]
-    return f". The difference of {'; '.join(said)}" if said else ""
+    return f". The difference for {'; for '.join(said)}" if said else ""

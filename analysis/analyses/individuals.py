@@ -16,7 +16,7 @@ from analysis.wording import say_count, say_share
 CAPTION = f"A person’s score is their share of correct first verdicts. Conditions are pooled. {ERRORS}"
 MODEL_CAPTION = (
     "On the trials that the model has a prediction for. A person beats it if their share correct is strictly "
-    "above its share on the same renditions. “On accuracy score” compares mean accuracy scores instead."
+    "above its share on the same renditions."
 )
 CHART_CAPTION = (
     "Each person’s share correct, and the crowd’s across 1,000 random halves of the answers. White dots are "
@@ -35,11 +35,14 @@ def analyse(evidence: Evidence) -> Outputs:
         yield Finding(_say(row, evidence.has_updates), row["cohort"], is_headline=True)
     yield from (Finding(note, next(iter(evidence.trials)), True) for note in evidence.first_verdict_notes)
     yield Table("individuals", "Accuracy of individuals", people, CAPTION)
+    caption = MODEL_CAPTION
+    if versus["share_beat_on_accuracy"].notna().any():
+        caption += " “On accuracy score” compares mean accuracy scores instead."
     if has_model:
-        yield Table("individuals_against_model", "People who beat the model", versus, MODEL_CAPTION)
+        yield Table("individuals_against_model", "People who beat the model", versus, caption)
     if len(evidence.models) > 1:
         rows = stack("model", {name: name for name in evidence.models}, partial(_compare_cohorts, evidence))
-        yield Table("individuals_against_each_model", "People against each model", rows, MODEL_CAPTION)
+        yield Table("individuals_against_each_model", "People against each model", rows, caption)
     draw = partial(
         draw_performance,
         populations=evidence.populations,

@@ -17,10 +17,12 @@ from analysis.statistics.conditions import name_interval
 from analysis.statistics.plans import fit_plan, list_plans, select_planned
 from analysis.statistics.points import express_in_points
 from analysis.wording import (
+    CROSSING,
     capitalise,
     quote_level,
     say_count,
     say_estimate,
+    say_factor,
     say_level,
     say_name,
     say_p,
@@ -31,10 +33,19 @@ from experiments.protocol.steps import PlannedAnalysis
 
 UNITS = {"logit": "log odds", "probit": "probit units"}
 # A linear model of one of these is a change in a probability.
-SHARES = ("correct", "final_correct", "updated_correct", "says_fake")
-POINTS_CAPTION = (
-    "Points are the same comparison in percentage points of the outcome’s average probability; for a "
-    "number, they are for each unit more. Any number that a term interacts with keeps its observed values."
+SHARES = (
+    "correct",
+    "final_correct",
+    "updated_correct",
+    "says_fake",
+    "accuracy",
+    "final_accuracy",
+    "updated_accuracy",
+)
+FLAGS = {"is_fake": "fakes against real ones", "says_fake": "answering “fake” against “real”"}
+POINTS_CAPTION = "Points are the same comparison in percentage points of the outcome’s average."
+NUMBERS_CAPTION = (
+    "For a number they are for each unit more, and one that a term interacts with keeps its observed values."
 )
 MOST_TERMS_SAID = 6
 
@@ -93,7 +104,7 @@ def _report(plan: PlannedAnalysis, fit: Fit | MixedFit, title: str, name: str) -
         terms,
         caption,
         notes=[*warnings, *fit.notes],
-        lead=_say(plan, terms, _name_references(fit)),
+        lead=_say(plan, terms, _name_comparisons(fit)),
     )
 
 
@@ -113,11 +124,13 @@ def _explain(plan: PlannedAnalysis, fit: Fit | MixedFit, has_points: bool) -> It
         yield f"Estimates are in {UNITS[fit.family]}."
     if has_points:
         yield POINTS_CAPTION
+        if any(each.name.endswith("per unit") for each in fit.margins.list_contrasts()):
+            yield NUMBERS_CAPTION
     if plan.equivalence:
         yield f"Equivalence is tested by two one-sided tests against ±{plan.equivalence:g}."
 
 
-def _say(plan: PlannedAnalysis, terms: pd.DataFrame, references: dict[str, str]) -> list[str]:
+def _say(plan: PlannedAnalysis, terms: pd.DataFrame, comparisons: dict[str, str]) -> list[str]:
     """The highest-order terms in words, since a model with an interaction is planned for its sake."""
     effects = terms[terms["term"] != INTERCEPT]
     order = effects["term"].map(say_term).astype("str").str.count("×")
@@ -126,8 +139,9 @@ def _say(plan: PlannedAnalysis, terms: pd.DataFrame, references: dict[str, str])
         size = say_estimate(term["estimate"], term["low"], term["high"], 3)
         if pd.notna(term.get("points")):
             size = say_estimate(term["points"], term["points_low"], term["points_high"], unit=" points")
-        name = capitalise(say_term(term["term"])) + references.get(term["term"], "")
-        text = f"{name}, {size}{_say_test(term['p'])}"
+        first, *others = (comparisons.get(part, say_term(part)) for part in CROSSING.split(term["term"]))
+        name = f"how the effect of {first} differs for {', and for '.join(others)}" if others else first
+        text = f"{capitalise(name)}: {size}{_say_test(term['p'])}"
         if pd.notna(p := term.get("p_equivalence")):
             bound = _say_bound(plan, in_points=pd.notna(term.get("points")))
             text += f"; {'' if p < 0.05 else 'not '}shown to lie within ±{bound}{_say_test(p)}"
@@ -143,14 +157,19 @@ def _say_bound(plan: PlannedAnalysis, in_points: bool) -> str:
     return f"{100 * bound:g} points" if in_points else f"{bound:g}"
 
 
-def _name_references(fit: Fit | MixedFit) -> dict[str, str]:
-    """What each level of a category is compared with."""
-    return {
-        contrast.name: f" against {quote_level(say_level(column, level))}"
-        for contrast in fit.margins.list_contrasts()
-        for column, level in contrast.baseline.items()
-        if "[" in contrast.name
-    }
+def _name_comparisons(fit: Fit | MixedFit) -> dict[str, str]:
+    """In words, by the name of the term that makes each."""
+    comparisons = dict(FLAGS)
+    for contrast in fit.margins.list_contrasts():
+        [(column, level)] = contrast.setting.items()
+        if "[" in contrast.name:
+            own, reference = (
+                quote_level(say_level(column, each)) for each in (level, contrast.baseline[column])
+            )
+            comparisons[contrast.name] = f"{say_factor(column)} {own} against {reference}"
+        elif contrast.name.endswith("per unit"):
+            comparisons[column] = f"each unit more of {say_name(column)}"
+    return comparisons
 
 
 def _say_test(p: float) -> str:

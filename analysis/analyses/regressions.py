@@ -36,9 +36,10 @@ def analyse(evidence: Evidence) -> Outputs:
     caption = _explain(evidence, cohorts) + MODEL_CAPTION * (THE_MODEL in estimators)
     yield Table("table_1", "Effects on the accuracy score", table, caption, lay_out_regressions)
     if panels := {
-        name: partial(draw_effects, terms=terms) for name, terms in people.groupby("cohort", sort=False)
+        name: partial(draw_effects, terms=terms, beside=people)
+        for name, terms in people.groupby("cohort", sort=False)
     }:
-        caption = "Changes in accuracy score, with 95% intervals clustered on participant."
+        caption = f"With 95% intervals clustered on participant.{_name_control(evidence, cohorts)}"
         yield Chart("effects", "Effects on the accuracy score", caption, panels)
     if len(matched):
         caption = f"Each row is its own regression, on two arms. {REGRESSION_CAPTION}"
@@ -53,10 +54,14 @@ def _keep_treated(evidence: Evidence, cohorts: Cohorts) -> Cohorts:
 
 
 def _explain(evidence: Evidence, cohorts: Cohorts) -> str:
+    return REGRESSION_CAPTION + _name_control(evidence, cohorts)
+
+
+def _name_control(evidence: Evidence, cohorts: Cohorts) -> str:
     treatments = (each for rows in cohorts.values() for each in evidence.list_treatments(rows))
     references = dict.fromkeys(f"“{each.say(each.levels[0])}”" for each in treatments)
     control = f" The control is {say_list(references)}." if references else ""
-    return REGRESSION_CAPTION + control + evidence.compared_note
+    return control + evidence.compared_note
 
 
 def _summarise(evidence: Evidence, terms: pd.DataFrame, matched: pd.DataFrame) -> Outputs:

@@ -225,7 +225,7 @@ def _describe_stimuli(design: Design, block: Block) -> Iterator[str]:
         )
         yield (
             f"{where}people {verb} {say_count(block.count, 'pair')} of {noun.many}, each a fake and {real}, "
-            f"presented {order} with the fake’s place at random"
+            f"presented {order}, with the fake’s place at random"
         )
     else:
         yield f"{where}people {verb} {noun.say(block.count)}, one at a time"
@@ -234,14 +234,20 @@ def _describe_stimuli(design: Design, block: Block) -> Iterator[str]:
     pool = say_count(fakes, "such pair") if block.pairs_with_original else pool
     pool += f" of the set {_quote(block.set)}" * bool(block.set)
     pool += f" for which {say_list(map(say_name, block.only))}" if block.only else ""
-    yield f"they were those met in {_quote(block.reuses)}" if block.reuses else f"they were drawn from {pool}"
+    yield (
+        f"these were the ones met in {_quote(block.reuses)}"
+        if block.reuses
+        else f"these were drawn from {pool}"
+    )
     if not (block.is_pair or block.reuses):
         unmet = ", which the set was too small to meet" if find_shortage(design, block) else ""
         yield f"the share of fakes was set at {block.share_of_fakes}%{unmet}"
     yield _describe_transforms(block, noun)
     yield "a check trial came first, and was passed by a correct first verdict" * block.has_check
     yield "the block was practice, and was not scored" * (not block.scored)
-    yield f"organic visitors could go on for up to {block.extra_count} more trials" * bool(block.extra_count)
+    yield f"any organic visitors could go on for up to {block.extra_count} more trials" * bool(
+        block.extra_count
+    )
 
 
 def _describe_transforms(block: Block, noun: Noun) -> str:

@@ -9,7 +9,10 @@ from analysis.figures.style import COLOURS, GREY, shorten, style_series
 from analysis.wording import capitalise, say_term
 
 
-def draw_effects(axes: Axes, terms: pd.DataFrame) -> None:
+def draw_effects(axes: Axes, terms: pd.DataFrame, beside: pd.DataFrame) -> None:
+    """The axis also spans the terms `beside` these, so that panels can be compared."""
+    ends = 100 * beside[["low", "estimate", "high"]].stack().dropna()
+    axes.update_datalim([(ends.min(), 0), (ends.max(), 0)])
     names = pd.Index(terms["term"].unique())
     subsets = list(terms.groupby("videos", sort=False))
     axes.axvline(0, color=GREY, linewidth=0.6)

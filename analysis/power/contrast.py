@@ -13,6 +13,7 @@ from analysis.dataset.parsing import ARM_PREFIX, WITHIN_PREFIX
 from analysis.regression.coding import REFERENCE_LEVELS, order_levels
 from analysis.regression.formula import parse_formula
 from analysis.regression.where import select_rows
+from analysis.statistics.conditions import Treatment
 from detectfakes.errors import InputError
 from experiments.protocol.changes import vary_block
 from experiments.protocol.design import Design
@@ -33,17 +34,6 @@ class Wishes(NamedTuple):
     against: str = ""
     # The block from which an arm's change is measured, or `none`.
     baseline: str = ""
-
-
-class Treatment(NamedTuple):
-    column: str
-    levels: Sequence[str]
-    # The cohort in which it is randomised.
-    treated_as: str = Cohort.RECRUITED.value
-
-    @property
-    def factor(self) -> str:
-        return self.column.removeprefix(ARM_PREFIX).removeprefix(WITHIN_PREFIX)
 
 
 @dataclass(frozen=True)
@@ -130,7 +120,7 @@ def find_contrast(design: Design, effect: Effect, wishes: Wishes | None = None) 
         blocks=(effect.block,) if effect.block else _find_shared_blocks(treatment, sides),
         baseline=baseline,
         absorbs_stimuli=stimuli[0] == stimuli[1],
-        treated_as=treatment.treated_as,
+        treated_as=_find_cohort(design, treatment),
     )
 
 
@@ -142,10 +132,8 @@ def list_contrasts(design: Design) -> Iterator[Contrast]:
     for treatment in _list_treatments(design):
         if treatment.column == "block":
             continue
-        for level in order_levels(treatment.levels)[1:]:
-            if level.startswith("control_") or level.endswith("_control"):
-                continue
-            pair = (level, _choose_control(treatment, level, ""))
+        for level, control in treatment.controls.items():
+            pair = (level, control)
             sides = [{block.name for block in _list_blocks(design, treatment, name, "")} for name in pair]
             if not all(sides):
                 continue
@@ -174,18 +162,23 @@ def _is_judged(step: Step) -> bool:
 
 def _list_treatments(design: Design) -> list[Treatment]:
     judged = dict.fromkeys(step.name for step in design.met_steps if _is_judged(step))
-    treatments = [Treatment("transform", design.transforms), Treatment("block", list(judged))]
-    treatments += [Treatment(WITHIN_PREFIX + name, levels) for name, levels in design.within.items()]
-    for factor in design.factors:
-        cohort = Cohort.RECRUITED if factor.is_for(Cohort.RECRUITED) else Cohort.ORGANIC
-        treatments.append(Treatment(ARM_PREFIX + factor.name, list(factor.weights), cohort.value))
-    return treatments
+    levels = {"transform": design.transforms}
+    levels |= {WITHIN_PREFIX + name: names for name, names in design.within.items()}
+    levels |= {ARM_PREFIX + factor.name: list(factor.weights) for factor in design.factors}
+    treatments = [Treatment(column, order_levels(names)) for column, names in levels.items()]
+    return [*treatments, Treatment("block", list(judged))]
+
+
+def _find_cohort(design: Design, treatment: Treatment) -> str:
+    """The one in which it is randomised."""
+    factors = (each for each in design.factors if ARM_PREFIX + each.name == treatment.column)
+    is_recruited = all(factor.is_for(Cohort.RECRUITED) for factor in factors)
+    return (Cohort.RECRUITED if is_recruited else Cohort.ORGANIC).value
 
 
 def _choose_control(treatment: Treatment, level: str, wish: str) -> str:
     """`control_anger` for `anger`, or else the reference level. A block is compared with the first."""
-    levels = treatment.levels if treatment.column == "block" else order_levels(treatment.levels)
-    others = [name for name in levels if name != level]
+    others = [name for name in treatment.levels if name != level]
     if not others:
         raise InputError(f'"{level}" is the only {treatment.factor}, so there is nothing to compare it with.')
     if wish:
@@ -194,11 +187,12 @@ def _choose_control(treatment: Treatment, level: str, wish: str) -> str:
         return wish
     if level in REFERENCE_LEVELS:
         raise InputError(f'"{level}" is what the others are compared with. Give the effect of one of them.')
-    return next((name for name in others if name in (f"control_{level}", f"{level}_control")), others[0])
+    return treatment.controls.get(level, others[0])
 
 
 def _list_paths(design: Design, treatment: Treatment, level: str) -> list[Path]:
-    paths = [path for path in design.paths if path.cohort == treatment.treated_as]
+    cohort = _find_cohort(design, treatment)
+    paths = [path for path in design.paths if path.cohort == cohort]
     if treatment.column.startswith(ARM_PREFIX):
         return [path for path in paths if path.arms[treatment.factor] == level]
     return paths

@@ -162,7 +162,7 @@ def _code_levels(
     first = show_level(ordered[0])
     if len(ordered) == 1:
         notes.append(f'{column.name} is "{first}" in every row, so it has no effect to estimate.')
-    elif has_reference and first.lower() not in REFERENCE_LEVELS:
+    elif has_reference and variable.reference is None and first.lower() not in REFERENCE_LEVELS:
         notes.append(f'The reference level of {column.name} is "{first}".')
     kept = ordered[1:] if has_reference else ordered
     return {name_level(column, level, has_reference): codes == levels.get_loc(level) for level in kept}

@@ -1,5 +1,6 @@
 """The methods section, and the warnings that go at the top of a report."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
@@ -9,6 +10,7 @@ from analysis.analyses.evidence import Evidence
 from analysis.analyses.outputs import Output, Table
 from analysis.statistics.plans import list_plans
 from analysis.wording import say_count, say_list, say_size
+from experiments.protocol.steps import PlannedAnalysis
 
 TASKS = {
     "slider": "rated single {many} from 0 (certainly real) to 100 (certainly fake)",
@@ -81,7 +83,7 @@ def _describe_sample(evidence: Evidence) -> Iterator[str]:
 
 def _describe_analysis(evidence: Evidence, tables: set[str]) -> Iterator[str]:
     if plans := list_plans(evidence.dataset):
-        formulas = "; ".join(f"{plan.formula} ({plan.family})" for plan in plans)
+        formulas = "; ".join(map(_describe_plan, plans))
         yield f"These analyses were written into the study’s design: {formulas}. All others are exploratory."
     else:
         yield "No analysis was written into the study’s design, so all are exploratory."
@@ -102,6 +104,13 @@ def _describe_analysis(evidence: Evidence, tables: set[str]) -> Iterator[str]:
     yield from (sentence for table, sentence in METHODS.items() if table in tables)
     yield "Tests are two-sided and intervals 95%, with no correction for their number unless a table says so."
     yield f"The analysis was run with Detect Fakes {version('detectfakes')}."
+
+
+def _describe_plan(plan: PlannedAnalysis) -> str:
+    text = f"a {plan.family} model, {plan.formula}" + (f", where {plan.where}" if plan.where else "")
+    if plan.cluster.lower() == "none" or re.search(r"\([^()]*\|", plan.formula):
+        return text
+    return f"{text}, with errors clustered on {say_list((plan.cluster or 'participant').split(','))}"
 
 
 def _saw_model(evidence: Evidence) -> bool:

@@ -155,6 +155,8 @@ def _choose_format(column: pd.Series, digits: int) -> Callable[[Any], str]:
         return say_p
     if name.startswith("share_"):
         return say_share
+    if name in ("hits", "false_alarms"):  # An answer of neither counts half.
+        return "{:g}".format
     if name == "df" or name.startswith("points"):
         return partial(say_number, digits=1)
     return partial(say_number, digits=0 if column.dtype.kind in "iu" or name in COUNTS else digits)

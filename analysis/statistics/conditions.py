@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.regression.coding import order_levels, show_level
+from analysis.regression.coding import show_level
 from analysis.regression.estimator import Fit, regress
 from analysis.regression.inference import judge_estimates
 from analysis.regression.least_squares import NotEstimable
-from analysis.wording import say_level
+from analysis.wording import FACTOR_PREFIX, say_level
 
 # A value of each column that the rows are divided by.
 Cell = tuple[Any, ...]
@@ -40,9 +40,11 @@ class Treatment:
     @property
     def term(self) -> str:
         """As a formula spells it."""
-        reference = self.levels[0]
-        is_usual = reference == order_levels(self.levels)[0]
-        return f"C(`{self.column}`)" if is_usual else f'C(`{self.column}`, ref="{show_level(reference)}")'
+        return f"C(`{self.column}`, ref={show_level(self.levels[0])!r})"
+
+    @property
+    def factor(self) -> str:
+        return FACTOR_PREFIX.sub("", self.column)
 
     @property
     def controls(self) -> dict[Any, Any]:

@@ -12,6 +12,8 @@ from analysis.dataset.scores import score_correct
 from analysis.regression.least_squares import NotEstimable
 
 DRAWS = 1000
+# So many answers in every draw fit the processor's cache.
+CHUNK_ROWS = 128
 MEANS = ("is_fake", "accuracy", "fake_percent", "updated_fake_percent", "model_accuracy", "model_percent")
 
 
@@ -54,23 +56,29 @@ class Crowd:
     @cached_property
     def draws(self) -> dict[str, pd.DataFrame]:
         """Means from random halves of the answers: a row for each draw, a column for each stimulus."""
-        video = self.rows.groupby("stimulus").ngroup().to_numpy()
-        answers = {name: self.rows[name].to_numpy() for name in ("accuracy", "updated_fake_percent")}
-        means: dict[str, list[np.ndarray]] = {name: [] for name in answers}
-        rng = np.random.default_rng(0)
-        for _ in range(DRAWS):
-            half = rng.choice(len(video), max(len(video) // 2, 1), replace=False, shuffle=False)
-            drawn = video[half]
-            for name, values in answers.items():
-                means[name].append(self._average(drawn, values[half]))
-        return {name: pd.DataFrame(np.array(rows), columns=self.videos.index) for name, rows in means.items()}
+        rng, names = np.random.default_rng(0), ["accuracy", "updated_fake_percent"]
+        answers, groups = self.rows[names].to_numpy(), self.rows.groupby("stimulus").indices
+        means = np.stack([_draw_halves(answers[groups[name]], rng) for name in self.videos.index], axis=2)
+        return {
+            name: pd.DataFrame(means[:, number], columns=self.videos.index)
+            for number, name in enumerate(names)
+        }
 
     @cached_property
     def drawn_shares_correct(self) -> pd.Series:
         return score_correct(self.draws["accuracy"]).mean(axis=1)
 
-    def _average(self, video: np.ndarray, values: np.ndarray) -> np.ndarray:
-        if (gaps := np.isnan(values)).any():
-            video, values = video[~gaps], values[~gaps]
-        counts = np.bincount(video, minlength=len(self.videos))
-        return np.bincount(video, values, len(counts)) / np.where(counts, counts, np.nan)
+
+def _draw_halves(answers: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each column's mean in each draw, or NaN if it drew none. A coin decides whether an answer is in."""
+    is_given = ~np.isnan(answers)
+    columns = np.hstack([np.where(is_given, answers, 0), is_given])
+    totals = np.zeros((DRAWS, columns.shape[1]))
+    for start in range(0, len(columns), CHUNK_ROWS):
+        chunk = columns[start : start + CHUNK_ROWS]
+        coins = np.unpackbits(
+            rng.integers(256, size=(DRAWS, CHUNK_ROWS // 8), dtype=np.uint8), axis=1, count=len(chunk)
+        )
+        totals += coins @ chunk
+    sums, counts = np.hsplit(totals, 2)
+    return sums / np.where(counts, counts, np.nan)

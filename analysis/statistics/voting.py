@@ -58,9 +58,16 @@ def score_crowd_sizes(rows: pd.DataFrame) -> pd.DataFrame:
     sizes = np.array([size for size in CROWD_SIZES if size <= np.quantile(list(map(len, answers)), 0.25)])
     rng, is_correct = np.random.default_rng(0), []
     for values in (values for values in answers if len(values) >= sizes[-1]):
-        crowds = rng.permuted(np.tile(values, (CROWDS_PER_SIZE, 1)), axis=1)[:, : sizes[-1]]
+        crowds = _draw_crowds(values, sizes[-1], rng)
         is_correct.append(favours_truth(crowds.cumsum(axis=1)[:, sizes - 1] / sizes))
     shares = np.mean(is_correct, axis=(0, 1))
     # The draws' own spread would shrink to nothing as a crowd comes to hold every answer.
     bounds = bound_share(shares, len(is_correct))
     return pd.DataFrame({"crowd_size": sizes, "videos": len(is_correct), "share_correct": shares, **bounds})
+
+
+def _draw_crowds(answers: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """A row for each. Shuffling all the answers is the quicker way only while they are few."""
+    if len(answers) > 1000:
+        return np.array([rng.choice(answers, size, replace=False) for _ in range(CROWDS_PER_SIZE)])
+    return rng.permuted(np.tile(answers, (CROWDS_PER_SIZE, 1)), axis=1)[:, :size]

@@ -7,8 +7,12 @@ from random import Random
 import numpy as np
 import pandas as pd
 import pytest
+from django.core.files.storage import storages
+from matplotlib.figure import Figure
+from PIL import Image
 from pytest import approx
 
+from analysis.analyses import marks
 from analysis.analyses.evidence import Evidence
 from analysis.analyses.outputs import Table
 from analysis.analyses.planned import run_plan
@@ -28,7 +32,7 @@ from experiments.fieldwork.monitoring.overview import survey
 from experiments.models import CrowdSummary
 from experiments.protocol.steps import PlannedAnalysis
 from experiments.runs.crowd import refresh_crowd
-from stimuli.models import Prediction
+from stimuli.models import Prediction, Rendition
 from stimuli.scoring import FAILED_CHECK
 from tests.analysis.helpers import analyse, make_trials, pick, run, run_regress
 from tests.experiments.test_any_design import draw_design, make_sets
@@ -370,3 +374,20 @@ def test_the_crowd_that_people_are_shown_is_the_reports(db):
     assert {FAILED_CHECK, "people who were excluded: A robot"} <= set(sample.count_left_out()["reason"])
     for name, mean in sample.select().groupby("stimulus")["fake_percent"].mean().items():
         assert shown[name] == approx(mean, abs=0.005)
+
+
+def test_marks_are_drawn_over_a_still_picture_where_they_were_made(db):
+    stimulus_set = make_set_for("faces", pairs=0, reals=1, fakes=1, check=False)
+    steps = "steps: [{name: a, kind: block, count: 2, screens: [{name: b, ask: [{name: c, kind: point}]}]}]"
+    study = make_design(steps, stimulus_set)
+    # The other picture's file has gone missing.
+    shown = Rendition.objects.get(stimulus__name="fake0", transform="none")
+    Image.new("RGB", (360, 180), "red").save(storages["videos"].path(shown.file_name))
+    run("simulate", study.slug, "--participants", 5)
+    evidence = read_evidence(study)
+    [chart] = [each for each in marks.analyse(evidence) if each.name == "marks_c_on_pictures"]
+    [(title, draw)] = chart.panels.items()
+    draw(axes := Figure().add_subplot())
+    own = evidence.dataset.trials.query("stimulus == 'fake0'")[["response_c_x", "response_c_y"]].to_numpy()
+    assert title == "fake: fake0" and axes.images[0].get_extent() == [0, 720, 360, 0]
+    assert axes.collections[0].get_offsets().data == approx(own * [720, 360])

@@ -53,6 +53,7 @@ class Layout:
         cells, self.cell_of = np.unique(joints, return_inverse=True)
         self.cell_rows, self.cell_columns = np.divmod(cells, max(self.width, 1))
         self.row_starts = np.searchsorted(self.cell_rows, np.arange(self.split + 1))
+        self.joints, self.is_dense = joints.ravel(), len(cells) >= DENSE_SHARE * self.split * self.width
 
     def _number_effects(self) -> list[np.ndarray]:
         positions, next_level, next_dense = [], 0, self.split
@@ -101,9 +102,11 @@ class Layout:
 
     def join(self, values: np.ndarray) -> Any:
         """Sum a value for each pair of slots and observation into the joining cells."""
-        sums = np.bincount(self.cell_of.ravel(), values.ravel()).astype(float, copy=False)
-        matrix = sparse.csr_array((sums, self.cell_columns, self.row_starts), (self.split, self.width))
-        return matrix.toarray() if len(sums) >= DENSE_SHARE * self.split * self.width else matrix
+        if self.is_dense:
+            sums = np.bincount(self.joints, values.ravel(), self.split * self.width)
+            return sums.astype(float, copy=False).reshape(self.split, self.width)
+        sums = np.bincount(self.cell_of.ravel(), values.ravel())
+        return sparse.csr_array((sums, self.cell_columns, self.row_starts), (self.split, self.width))
 
     def sum_by_level(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.groups, values, self.levels)
