@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from detectfakes.jobs import wait_for
 from detectfakes.models import Job
 from experiments.asks import ASKS
 from experiments.drafts.protocols import describe_design, load_design, load_structure
@@ -63,6 +64,14 @@ def request_renditions(study: Study) -> list[Job]:
         if wanted := [each for each in list_transforms(stimulus_set) if each in needed]:
             jobs += request_transforms(stimulus_set, wanted)
     return jobs
+
+
+def finish_renditions(study: Study) -> bool:
+    """Render here what a draft lacks, as a command may have no server beside it. False if nothing."""
+    if study.is_frozen or not (jobs := request_renditions(study)):
+        return False
+    wait_for(jobs, "Rendering")
+    return True
 
 
 def gather_pool(study: Study, once_rendered: bool = False) -> Pool:

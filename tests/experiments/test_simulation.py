@@ -2,11 +2,13 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db.models import Avg, Count, IntegerField, Q
 from django.db.models.functions import Cast
+from PIL import Image
 
 from experiments.models import Answer, Participant
 from experiments.simulation import cohorts
+from stimuli.models import Rendition, StimulusSet
 from tests.support.site import product_environment
-from tests.support.studies import make_set, make_study
+from tests.support.studies import make_design, make_set, make_study
 
 pytestmark = pytest.mark.django_db
 
@@ -70,3 +72,17 @@ def test_all_cores_give_the_people_that_one_gives(monkeypatch):
         monkeypatch.setenv(name, value)
     assert simulate("shared") == alone
     assert {answer["participant__number"] for answer in alone} == set(range(250))
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("command", ["simulate study --participants 1", "set_study_state study open"])
+def test_a_command_renders_what_a_draft_lacks_with_no_server_running(tmp_path, command):
+    for label, shade in (("real", 0), ("fake", 200)):
+        (tmp_path / label).mkdir()
+        Image.new("L", (32, 32), shade).save(tmp_path / label / f"{label}.png")
+    call_command("import_stimuli", tmp_path, "--set", "squares", "--transforms", "none")
+    design = "steps: [{name: test, kind: block, count: 1, transforms: {blur_5: 1}}]"
+    make_design(design, StimulusSet.objects.get(), draft=True)
+    assert not Rendition.objects.filter(transform="blur_5").exists()
+    call_command(*command.split())
+    assert Rendition.objects.filter(transform="blur_5").count() == 2

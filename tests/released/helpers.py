@@ -1,6 +1,8 @@
 import csv
 from zipfile import ZipFile
 
+from tests.support.installations import Installation
+
 TABLES = ("trials", "participants", "answers", "stimuli", "predictions")
 
 
@@ -8,6 +10,16 @@ def unpack(archive, folder):
     with ZipFile(archive) as zipped:
         zipped.extractall(folder)
     return folder
+
+
+def open_installation(archive, folder):
+    """From a backup, or from a zip of a data folder."""
+    installation = Installation(folder, DETECTFAKES_URL="http://testserver")
+    if archive.name == "backup.zip":
+        installation.run("restore", archive)
+    else:
+        unpack(archive, folder)
+    return installation
 
 
 def read_rows(path):

@@ -12,6 +12,8 @@ from tests.support import people
 
 def choose_answer(step, seed):
     random = Random(f"{seed} {step['id']}")
+    if step["kind"] in ("questionnaire", "trial"):
+        return people.choose_answer(step, random.choice([20, 85]))
     if step["kind"] == "page":
         return {}
     if step["kind"] == "writing":

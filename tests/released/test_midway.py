@@ -15,21 +15,16 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.released.helpers import TABLES, assert_holds, read_rows, unpack
-from tests.support.installations import Installation
+from tests.released.helpers import TABLES, assert_holds, open_installation, read_rows, unpack
 
 RECORDED = Path(__file__).parent / "0.1-midway"
 STUDIES = ("single", "pairs", "mixed", "guess")
 CLOCK_COLUMNS = ("answered_at", "last_seen_at")
 
 
-def upgrade(folder):
-    return Installation(unpack(RECORDED / "database.zip", folder), DETECTFAKES_URL="http://testserver")
-
-
 @pytest.fixture
 def installation(tmp_path):
-    return upgrade(tmp_path / "data")
+    return open_installation(RECORDED / "database.zip", tmp_path / "data")
 
 
 def test_people_who_were_midway_get_the_same_replies_and_leave_the_same_exports(installation, tmp_path):
@@ -41,8 +36,9 @@ def test_people_who_were_midway_get_the_same_replies_and_leave_the_same_exports(
     assert_holds(conversations, [person["replies"] for person in people])
 
     then = unpack(RECORDED / "exports.zip", tmp_path / "then")
+    installation.run_all(*(("export_data", study, "--out", tmp_path / study) for study in STUDIES))
     for study in STUDIES:
-        installation.run("export_data", study, "--out", now := tmp_path / study)
+        now = tmp_path / study
         for table in TABLES:
             rows = read_rows(then / study / f"{table}.csv")
             timeless = [{name: row[name] for name in row if name not in CLOCK_COLUMNS} for row in rows]
@@ -70,7 +66,7 @@ def test_an_opened_study_takes_a_new_quota_and_code_from_its_old_file(installati
         values = yaml.safe_load((RECORDED / f"{study}.yaml").read_text())
         edited = tmp_path / f"{study}.yaml"
         edited.write_text(yaml.safe_dump(values | {"quota": 77, "exit_finished": "NEW"}))
-        installation.run("load_study", edited)
+    installation.run_all(*(("load_study", tmp_path / f"{study}.yaml") for study in STUDIES))
     stored = installation.evaluate(
         "list(Study.objects.exclude(protocol=None).values_list('quota', 'exit_finished'))"
     )

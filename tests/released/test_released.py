@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.released.helpers import TABLES, assert_holds, read_rows, unpack
-from tests.support.installations import Installation
+from tests.released.helpers import TABLES, assert_holds, open_installation, read_rows, unpack
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/data.zip"))
 
@@ -22,27 +21,23 @@ def release(request):
 
 @pytest.mark.parametrize("stored_as", ["data.zip", "backup.zip"])
 def test_an_installation_opens_whole(release, stored_as, tmp_path):
-    installation = Installation(tmp_path / "data")
-    if stored_as == "data.zip":
-        unpack(release / stored_as, installation.folder)
-    else:
-        installation.run("restore", release / stored_as)
-
-    installation.run("export_data", "single", "--out", now := tmp_path / "now")
+    installation = open_installation(release / stored_as, tmp_path / "data")
+    now, videos = tmp_path / "now", tmp_path / "videos"
+    installation.run_all(
+        ("export_data", "single", "--out", now), ("export_stimuli", "samples", "--out", videos)
+    )
     then = unpack(release / "export.zip", tmp_path / "then")
     for table in TABLES:
         assert_holds(read_rows(now / f"{table}.csv"), read_rows(then / f"{table}.csv"))
-    installation.run("export_stimuli", "samples", "--out", videos := tmp_path / "videos")
     assert len(list(videos.glob("*.mp4"))) == 20
 
     resumed = "Person(Study.named('single'), 'scripted-midway')"
-    installation.env["DETECTFAKES_URL"] = "http://testserver"
     kinds = installation.evaluate(f"[step['kind'] for step in {resumed}.walk()]")
     assert kinds == ["update", "single", "update", "single", "update"]
 
 
 def test_a_study_file_and_an_export_open_whole(release, tmp_path):
-    installation = Installation(unpack(release / "data.zip", tmp_path / "data"))
+    installation = open_installation(release / "data.zip", tmp_path / "data")
     installation.run("load_study", release / "study.yaml", "--slug", "again", "--open")
     then = yaml.safe_load((release / "study.yaml").read_text()) | {"slug": "again"}
     now = installation.run("dump_study", "again", "--with-codes")

@@ -32,6 +32,15 @@ class Installation:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
+    def run_all(self, *commands):
+        """In one process, as starting one takes longer than most commands do."""
+        listed = [list(map(str, command)) for command in commands]
+        self.run(
+            "shell",
+            "-c",
+            f"from django.core.management import call_command\nfor each in {listed}: call_command(*each)",
+        )
+
     def evaluate(self, expression):
         """The JSON value of an expression over the models, `make_study`, `Person` and `request_export`."""
         script = (

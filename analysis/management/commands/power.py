@@ -9,6 +9,7 @@ from analysis.publishing import check_folder, publish
 from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
 from experiments.drafts.lifecycle import prepare_rehearsal
+from experiments.drafts.pool import finish_renditions
 from experiments.drafts.protocols import load_design
 from experiments.models import Study
 
@@ -61,7 +62,8 @@ class Command(ProductCommand):
         check_folder(out := Path(out))
         if not 0.5 <= power <= 0.999:
             raise InputError("--power is a share from 0.5 to 0.999, such as 0.8.")
-        design, pilot = load_design(prepare_rehearsal(Study.named(slug))), None
+        finish_renditions(study := Study.named(slug))
+        design, pilot = load_design(prepare_rehearsal(study)), None
         if options["pilot"]:
             dataset = read_source(options["pilot"], read_guide(options))
             pilot = draw_sample(dataset, Choices()).select()

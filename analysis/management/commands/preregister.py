@@ -6,6 +6,7 @@ from analysis.models import MOST_PLANNED
 from analysis.publishing import check_folder, publish
 from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
+from experiments.drafts.pool import finish_renditions
 from experiments.models import Study
 
 
@@ -26,7 +27,8 @@ class Command(ProductCommand):
         check_folder(out := Path(out))
         if not 1 <= participants <= MOST_PLANNED:
             raise InputError(f"--participants must be between 1 and {MOST_PLANNED:,}.")
-        files, faults = write_preregistration(Study.named(slug), participants, effect)
+        finish_renditions(study := Study.named(slug))
+        files, faults = write_preregistration(study, participants, effect)
         publish(files, out)
         self.stdout.write(str(out / DOCUMENT))
         if faults:

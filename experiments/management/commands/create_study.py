@@ -3,11 +3,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from detectfakes.errors import InputError
-from detectfakes.jobs import wait_for
 from experiments.drafts.completeness import find_gaps
 from experiments.drafts.editing import save_study
 from experiments.drafts.lifecycle import delete_study, open_study, prepare_rehearsal, try_plan
-from experiments.drafts.pool import gather_pool, list_models, request_renditions
+from experiments.drafts.pool import finish_renditions, gather_pool, list_models
 from experiments.drafts.presets import PRESETS, create_study, explain_shortening, fit_study
 from experiments.drafts.protocols import load_structure
 from experiments.management.study_command import StudyCommand
@@ -63,8 +62,7 @@ class Command(StudyCommand):
         self.stdout.write(f"{study}: {study.state}, {count} trials, at {self.find_link(study)}")
 
     def _complete(self, study: Study, must_open: bool, is_fitted: bool) -> Study:
-        if must_open and (jobs := request_renditions(study)):
-            wait_for(jobs, "Rendering")
+        if must_open and finish_renditions(study):
             # Some stimuli may turn out not to take a transform.
             study = fit_study(study) if is_fitted else study
         pool = gather_pool(study)

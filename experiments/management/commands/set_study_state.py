@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from detectfakes.errors import InputError
 from experiments.drafts.lifecycle import open_study, stop_admitting
+from experiments.drafts.pool import finish_renditions
 from experiments.fieldwork.prolific.listings import follow_state
 from experiments.fieldwork.prolific.tokens import connect
 from experiments.management.study_command import StudyCommand
@@ -25,6 +26,7 @@ class Command(StudyCommand):
     def handle(self, *, slug: str, state: str, **options: Any) -> None:
         study = Study.named(slug)
         if state == Study.State.OPEN:
+            finish_renditions(study)
             open_study(study, tries_plan=not options["despite_plan"])
             self.print_checklist(study)
         else:

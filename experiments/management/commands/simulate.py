@@ -6,6 +6,7 @@ from tqdm import tqdm
 from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
 from experiments.drafts.lifecycle import prepare_rehearsal
+from experiments.drafts.pool import finish_renditions
 from experiments.drafts.protocols import load_design
 from experiments.models import Study
 from experiments.simulation.cohorts import simulate
@@ -34,6 +35,7 @@ class Command(ProductCommand):
         if not 1 <= participants <= MAX_PARTICIPANTS:
             raise InputError(f"--participants must be between 1 and {MAX_PARTICIPANTS:,}.")
         study = Study.named(slug)
+        finish_renditions(study)
         design = load_design(prepare_rehearsal(study))
         effects = [parse_effect(text, design) for text in options["effect"] or ()]
         if not effects and not options["no_effects"]:
