@@ -85,9 +85,12 @@ def site(web_server, transactional_db):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    program = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    # The shell is the same engine with no window around it. With these flags it halves a test's cost.
+    programs = map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"])
+    program = require(next(filter(None, programs), None), "Chromium")
+    flags = ["--in-process-gpu", "--disable-gpu-compositing"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS + flags)
 
 
 @pytest.fixture
