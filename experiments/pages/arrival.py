@@ -25,7 +25,7 @@ class Arrival:
         return self.cohort == Cohort.PREVIEW
 
 
-def receive(study: Study, params: Mapping[str, str]) -> Arrival:
+def read_link(study: Study, params: Mapping[str, str]) -> Arrival:
     arrival = Arrival()
     try:
         visitor = recognise(study, params)

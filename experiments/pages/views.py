@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from experiments.drafts.protocols import load_design
 from experiments.markup import render_markdown
 from experiments.models import Picture, Study
-from experiments.pages.arrival import receive
+from experiments.pages.arrival import read_link
 from experiments.phrases import speaking
 from experiments.runs.places import is_full
 
@@ -29,7 +29,7 @@ def list_studies(request: HttpRequest) -> HttpResponse:
 def show_study(request: HttpRequest, slug: str) -> HttpResponse:
     if not (study := Study.objects.filter(slug=slug).first()):
         return render(request, "site/unknown.html", status=404)
-    arrival = receive(study, request.GET.dict())
+    arrival = read_link(study, request.GET.dict())
     # A draft's wording is for its preview links alone.
     if not study.is_frozen and not arrival.is_preview:
         return render(request, "site/unknown.html", {"arrival": arrival}, status=404)

@@ -23,7 +23,7 @@ export function returnElement(element) {
   // Phones have few decoders, and only this frees one.
   element.removeAttribute("src");
   element.load();
-  element.muted = false;
+  Object.assign(element, { muted: false, volume: 1 });
   spare[element.localName].push(element);
 }
 

@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { build, byId, display, onSubmit } from "./dom.js";
 import "./elements.js";
-import { loadRun } from "./loading.js";
+import { loadRun } from "./imports.js";
 import { showBriefNotice } from "./notice.js";
 import {
   arrival,

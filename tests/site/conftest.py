@@ -36,6 +36,11 @@ def page(open_page):
 
 
 @pytest.fixture
+def phone(open_page):
+    return open_page(viewport={"width": 360, "height": 640}, has_touch=True)
+
+
+@pytest.fixture
 def publish(site):
     """Opens a short study whose clips play, and gives it a `link`."""
 

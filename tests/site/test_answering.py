@@ -36,18 +36,17 @@ def test_the_slider_holds_no_answer_until_it_is_given_one(page, publish):
     assert not list_trials()
 
 
-def test_a_tap_anywhere_on_the_thumb_gives_exactly_50_and_a_drag_moves_it(open_page, publish):
-    page = open_page(viewport={"width": 360, "height": 640}, has_touch=True)
-    reach(page, publish(options=PLAIN).link, "single")
-    slider = page.get_by_role("slider")
+def test_a_tap_anywhere_on_the_thumb_gives_exactly_50_and_a_drag_moves_it(phone, publish):
+    reach(phone, publish(options=PLAIN).link, "single")
+    slider = phone.get_by_role("slider")
     x, y = find_centre(slider), slider.bounding_box()["y"] + 20
-    page.touchscreen.tap(x + 10, y)
-    expect(button(page, "Submit")).to_be_enabled()
+    phone.touchscreen.tap(x + 10, y)
+    expect(button(phone, "Submit")).to_be_enabled()
     expect(slider).to_have_value("50")
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x - 30, y)
-    page.mouse.up()
+    phone.mouse.move(x, y)
+    phone.mouse.down()
+    phone.mouse.move(x - 30, y)
+    phone.mouse.up()
     expect(slider).to_have_value("40")
 
 

@@ -1,46 +1,26 @@
 """Accessibility, and the fit of a trial to each screen."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.site.accessibility import audit
 from tests.site.designs import MIXED
-from tests.site.helpers import button, reach, write_block
+from tests.site.helpers import button, list_trials, reach, write_block
 from tests.support.browsing import Visitor, wait_for_step
 from tests.support.studies import add_stimulus, make_set
 
-WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 SCREENS = [(360, 640), (640, 360), (740, 360), (768, 1024), (1440, 780)]
+PORTRAIT = {"width": 54, "height": 96}
+PORTRAIT_TRIALS = """steps:
+  - {name: singles, kind: block, count: 1, feedback: false, screens: [
+      {name: judge, ask: [{name: verdict, kind: slider}]},
+      {name: again, aid: inversion, ask: [{name: second, kind: slider}]}]}
+  - {name: in_turn, kind: block, layout: pair, count: 1, feedback: false, in_turn: true}
+  - {name: together, kind: block, layout: pair, count: 1, feedback: false}"""
 PAIR_THEN_BREAK = """steps:
   - {name: pairs, kind: block, layout: pair, count: 1}
   - {name: pause, kind: break}
   - {name: singles, kind: block, count: 1}"""
-FIND_VIOLATIONS = """async runOnly => (await axe.run({runOnly, resultTypes: ['violations']})).violations
-    .map(({id, nodes}) => [id, nodes.map(node => node.html)])"""
-# What sticks out sideways with text at 200%, in either direction of writing.
-FIND_OVERFLOWS = """() => ['rtl', 'ltr'].flatMap(direction => {
-    const root = document.documentElement;
-    [root.dir, root.style.fontSize] = [direction, '200%'];
-    const isOut = ({left, right, width}) => width > 1 && (left < -1 || right > root.clientWidth + 1);
-    const out = [...document.body.querySelectorAll('*')].filter(each => isOut(each.getBoundingClientRect()));
-    const found = out.map(each => each.outerHTML.slice(0, 80));
-    if (root.scrollWidth > root.clientWidth) found.push(`the page is ${root.scrollWidth} px wide`);
-    root.style.fontSize = '';
-    return found;
-})"""
-
-
-def audit(page):
-    """A phone in the light, a laptop in the dark, and a phone with large text."""
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(Axe().axe_script)
-    for width, scheme in [(360, "light"), (1280, "dark")]:
-        page.set_viewport_size({"width": width, "height": 720})
-        page.emulate_media(color_scheme=scheme)
-        assert page.evaluate(FIND_VIOLATIONS, WCAG_22_AA) == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-    page.set_viewport_size({"width": 360, "height": 640})
-    assert page.evaluate(FIND_OVERFLOWS) == []
 
 
 def test_every_step_of_a_single_video_study_is_accessible(page, publish):
@@ -116,18 +96,36 @@ def test_every_ask_and_medium_is_accessible_with_its_messages_showing(page, publ
     audit(page)
 
 
-@pytest.mark.parametrize("transcript", ["", "Said so."])
-def test_a_portrait_clip_is_240_px_wide_on_a_small_phone(open_page, publish_design, transcript):
-    page = open_page(viewport={"width": 360, "height": 640})
-    reach(
-        page, publish_design(write_block(), text=transcript, clip={"width": 54, "height": 96}).link, "single"
-    )
-    assert page.locator("video").bounding_box()["width"] >= 240
+def measure_videos(page):
+    return [round(video.bounding_box()["width"]) for video in page.locator("video").all()]
 
 
-def test_the_stimulus_stays_in_view_as_the_asks_scroll_and_no_notice_covers_it(page, publish_design):
+def test_a_portrait_clip_is_240_px_wide_on_a_small_phone_alone_with_an_aid_or_in_turn(phone, publish_design):
+    study = publish_design(PORTRAIT_TRIALS, clip=PORTRAIT | {"seconds": 0.5})
+    visitor = reach(phone, study.link, "single")
+    assert measure_videos(phone) == [241]
+    visitor.walk(until="update")
+    assert measure_videos(phone) == [241, 107]
+    assert phone.evaluate("document.documentElement.scrollHeight") == 640
+    button(phone, "Swap their sizes").click()
+    assert measure_videos(phone) == [107, 241]
+    audit(phone)
+    visitor.walk()
+    *_, in_turn, together = (answer.playback["width_px"] for answer in list_trials())
+    assert (in_turn, together) == (241, 178)
+
+
+def test_neither_a_transcript_nor_large_text_takes_from_a_portrait_clip(phone, publish_design):
+    reach(phone, publish_design(write_block(), text="Said so.", clip=PORTRAIT).link, "single")
+    assert measure_videos(phone) == [241]
+    phone.evaluate("document.documentElement.style.fontSize = '200%'")
+    assert measure_videos(phone) == [241]
+
+
+@pytest.mark.parametrize("clip", [{}, PORTRAIT])
+def test_the_stimulus_stays_in_view_as_the_asks_scroll_and_no_notice_covers_it(page, publish_design, clip):
     asks = f"[{{name: verdict, kind: slider}}, {{name: cues, kind: scale, items: {list('abcdefgh')}}}]"
-    visitor = reach(page, publish_design(write_block(asks)).link, "trial")
+    visitor = reach(page, publish_design(write_block(asks), clip=clip).link, "trial")
     page.context.set_offline(True)
     visitor.act("trial")
     expect(page.locator("#notice")).to_contain_text("not sent yet")

@@ -65,13 +65,15 @@ class KeyboardUser(Visitor):
 @pytest.mark.parametrize("user", [MouseUser, TouchUser, KeyboardUser])
 def test_what_is_stored_is_what_was_given(open_page, publish, preset, user):
     page = open_page(**PHONE if user is TouchUser else {})
-    page.goto(f"{publish(preset, trials=1 if preset == 'paper-single' else 2).link}?PROLIFIC_PID=abc")
+    is_single = preset == "paper-single"
+    study = publish(preset, trials=1, options={"has_check": False}, asks_guess=is_single)
+    page.goto(f"{study.link}?PROLIFIC_PID=abc")
     clicked = user(page, percents=(50, 73, 0, 100)).walk()
     person = Participant.objects.get()
     stored = [(answer.given, answer.shown.get("videos", [])) for answer in person.answers.order_by("step")]
     assert stored == [(each["answer"], each["videos"]) for each in clicked]
     assert person.status == "finished"
-    if preset == "paper-single":
+    if is_single:
         assert person.answers.filter(kind="single", position=1).get().fake_percent == 50
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.site.designs import check_export
 from tests.site.engines import ENGINES, open_engine, run_speakers
-from tests.site.helpers import list_trials, write_block
+from tests.site.helpers import write_block
 from tests.support.browsing import Visitor, wait_for_step
 from tests.support.services import wait_until
 
@@ -15,6 +15,7 @@ VERDICT = (
     "[{name: verdict, kind: real_or_fake, confidence: 5}, {name: why, kind: text, label: Why, lines: 1}]"
 )
 SIDE = "[{name: verdict, kind: side}]"
+LIST_VOLUMES = "() => [...document.querySelectorAll('video')].map(video => video.muted ? 0 : video.volume)"
 COUNT_CHANGES = """() => {
     window.changes = 0;
     addEventListener('ratechange', () => changes++, true);
@@ -52,12 +53,13 @@ def test_the_export_holds_what_was_clicked(engine, speakers, publish_design, med
 
 
 def test_the_halves_of_a_pair_keep_one_speed_and_their_frames_are_counted(engine, publish_design):
-    study = publish_design(
-        write_block(SIDE, layout="pair", count=1, min_view_s=3), clip=CLIP | {"seconds": 5}
-    )
+    study = publish_design(write_block(SIDE, layout="pair", min_view_s=1), clip=CLIP | {"seconds": 5})
+    visitor = Visitor(engine)
     engine.goto(study.link)
     engine.evaluate(COUNT_CHANGES)
-    check_export(study, Visitor(engine).walk())
-    figures = list_trials()[0].playback
+    visitor.walk(until="pair")
+    left, right = engine.evaluate(LIST_VOLUMES)
+    assert left == 1 and right < 0.0001
+    trials = check_export(study, visitor.walk())
     assert engine.evaluate("() => changes") == 0
-    assert figures["frames_left"] > 0 and figures["frames_right"] > 0
+    assert all(float(row[f"frames_{side}"]) > 0 for row in trials for side in ("left", "right"))

@@ -58,6 +58,19 @@ def test_a_limited_image_is_painted_for_the_nearest_number_of_frames(page, publi
     assert list_trials()[0].playback["displayed_ms"] == 200 * halves
 
 
+def test_a_reload_midway_leaves_only_the_rest_of_a_display_time(page, publish_design):
+    reach(page, publish_design(write_block(display_s=0.5), "image").link, "consent")
+    page.add_init_script(HOLD_FRAMES)
+    page.evaluate(f"() => {{ {HOLD_FRAMES} }}")
+    counts = []
+    for show, frames in [(button(page, "I agree, start").click, 10), (page.reload, 70)]:
+        show()
+        expect(page.locator("[data-state=playing] img")).to_have_js_property("complete", True)
+        counts.append(page.evaluate("paint", frames).count([True]))
+    # The frame that was up at the reload has no end to be timed by.
+    assert counts == [10, 21]
+
+
 def test_text_is_never_markup_and_words_follow_the_medium(page, publish_design):
     text = "<img src=x onerror=alert(1)> **Said**\n\nthe mayor"
     visitor = reach(page, publish_design(write_block(min_view_s=0.5), "text", text).link, "single")

@@ -86,7 +86,7 @@ def test_errors_get_a_page_of_their_own(client, path, host, status, heading):
 
 
 def test_a_crash_gets_a_page_that_hides_its_cause(monkeypatch):
-    monkeypatch.setattr("experiments.pages.views.receive", lambda *_: 1 / 0)
+    monkeypatch.setattr("experiments.pages.views.read_link", lambda *_: 1 / 0)
     reply = Client(raise_request_exception=False).get(make_study().get_absolute_url())
     assert (reply.status_code, "went wrong on our side" in reply.text) == (500, True)
     assert "division" not in reply.text

@@ -28,6 +28,11 @@ HTMLMediaElement.prototype.play = function () {
     return Promise.reject(new DOMException('No tap', 'NotAllowedError'));
 };"""
 REFUSE_SOUND = REFUSE_AUTOPLAY.replace("window.event?.target.dataset?.part === 'start'", "this.muted")
+STICK_UNTIL_LOADED_AGAIN = """
+const media = HTMLMediaElement.prototype, {load} = media;
+const {get} = Object.getOwnPropertyDescriptor(media, 'currentTime');
+media.load = function () { this.isFresh = true; load.call(this) };
+Object.defineProperty(media, 'currentTime', {get() { return this.isFresh ? get.call(this) : 0 }});"""
 SLOW_LINE = {"offline": False, "latency": 0, "downloadThroughput": 100_000, "uploadThroughput": 100_000}
 LOG_TREATMENT = """() => window.treatment = [...document.querySelectorAll('video')].map(video => {
     const log = [];
@@ -48,8 +53,8 @@ def test_a_pair_is_kept_in_step_by_treating_both_alike_with_at_most_one_audible(
     page.wait_for_function(IN_STEP)
     left, right = page.evaluate("treatment")
     assert set(left) == set(right) == {"seeking"}
-    for name, muted in [("left", [False, True]), ("right", [True, False])]:
-        assert read_videos(page, "muted") == muted
+    for name, volumes in [("left", [1, 1e-5]), ("right", [1e-5, 1])]:
+        assert (read_videos(page, "volume"), read_videos(page, "muted")) == (volumes, [False, False])
         button(page, f"Sound: {name}").click()
     assert read_videos(page, "muted") == [True, True]
     page.locator("video").first.evaluate("video => video.pause()")
@@ -183,6 +188,13 @@ def test_a_slow_download_shows_its_progress_and_a_lost_one_names_the_connection(
     expect(page.get_by_role("alert").first).to_contain_text("check your connection")
     button(page, "Try again").click()
     expect(page.locator("[data-part=percent]")).to_have_text(re.compile(r"^[1-9]\d?%$"))
+
+
+def test_a_clip_that_stood_ready_and_does_not_start_is_loaded_afresh(page, publish):
+    page.add_init_script(STICK_UNTIL_LOADED_AGAIN)
+    reach(page, publish(options=PLAIN, clip=LONG).link, "feedback")
+    figures = list_trials()[0].playback
+    assert (figures["plays"], figures["retries"]) == (1, 0)
 
 
 def test_a_clip_that_never_moves_cannot_be_judged_and_offers_a_retry(page, publish):

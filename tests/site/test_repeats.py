@@ -31,10 +31,9 @@ def repeat(page, control, device, has_changed, times=2):
 
 
 @pytest.fixture
-def page(open_page):
-    page = open_page(viewport={"width": 360, "height": 640}, has_touch=True)
-    page.clock.install()
-    return page
+def page(phone):
+    phone.clock.install()
+    return phone
 
 
 @pytest.mark.parametrize(("device", "times"), [("touch", 2), ("touch", 5), ("mouse", 2), ("key", 2)])

@@ -5,9 +5,7 @@ export default function choices(ask, context) {
   const { root, hint } = parse(`<div><p class="small hint" data-part="hint"></p></div>`);
   const list = buildList(ask.options, context, true);
   const { fewest, most } = ask;
-  const isFree = fewest <= 1 && most >= ask.options.length;
-  const limited = fewest === most ? "chooseExactly" : fewest ? "chooseBetween" : "chooseAtMost";
-  const rule = say(isFree ? "chooseAny" : limited, ask);
+  const rule = say(nameRule(ask), ask);
   hint.textContent = rule;
   root.append(list.root);
   function check() {
@@ -15,4 +13,10 @@ export default function choices(ask, context) {
     return count < fewest || count > most ? rule : "";
   }
   return { root, read: () => list.read() ?? (ask.required && !fewest ? [] : null), check };
+}
+
+function nameRule({ fewest, most, options }) {
+  if (fewest <= 1 && most >= options.length) return "chooseAny";
+  if (fewest === most) return "chooseExactly";
+  return fewest ? "chooseBetween" : "chooseAtMost";
 }

@@ -30,7 +30,8 @@ export default function number(ask, context) {
     const value = read();
     if (value === null) return input.value.trim() && say(ask.decimals ? "needsNumber" : "needsWholeNumber");
     if (value >= (min ?? -Infinity) && value <= (max ?? Infinity)) return "";
-    return say(max === null ? "atLeast" : min === null ? "atMost" : "between", { min, max });
+    if (max === null) return say("atLeast", ask);
+    return say(min === null ? "atMost" : "between", ask);
   }
   return { root, read, check, draft: () => input.value.trim() };
 }

@@ -1,6 +1,6 @@
 import { SIDES } from "../player/player.js";
 import { buildRow } from "../screens/options.js";
-import { nameSide } from "../screens/telling.js";
+import { nameSide } from "../screens/feedback.js";
 
 export default function side(ask, context) {
   const options = SIDES.map((value) => ({ value, label: nameSide(value, context.player) }));

@@ -1,9 +1,8 @@
 // A native range input that holds no answer until someone gives it one, and says that answer in words.
 
 import { addStyle, makeId, parse, say } from "../dom.js";
-import { describePercent } from "../screens/telling.js";
+import { describePercent } from "../screens/feedback.js";
 
-// As in the style below.
 const THUMB_PX = 28;
 const TAP_PX = 4;
 
@@ -115,11 +114,20 @@ class Slider {
   }
 }
 
+const THUMB = `
+  box-sizing: border-box;
+  width: var(--thumb);
+  height: var(--thumb);
+  border: 3px solid var(--accent);
+  border-radius: 50%;
+  background: var(--thumb-fill);
+  appearance: none;`;
+
 addStyle(`
 .slider {
   display: grid;
   grid-template-columns: minmax(0, 1fr);
-  --thumb: 28px;
+  --thumb: ${THUMB_PX}px;
   --thumb-fill: var(--accent);
 }
 .slider output {
@@ -170,23 +178,9 @@ addStyle(`
   cursor: default;
   --thumb-fill: var(--edge);
 }
-.track ::-webkit-slider-thumb {
-  box-sizing: border-box;
-  width: var(--thumb);
-  height: var(--thumb);
-  border: 3px solid var(--accent);
-  border-radius: 50%;
-  background: var(--thumb-fill);
-  appearance: none;
-}
-.track ::-moz-range-thumb {
-  box-sizing: border-box;
-  width: var(--thumb);
-  height: var(--thumb);
-  border: 3px solid var(--accent);
-  border-radius: 50%;
-  background: var(--thumb-fill);
-}
+/* A browser drops the whole of a rule that names the other one's thumb. */
+.track ::-webkit-slider-thumb { ${THUMB} }
+.track ::-moz-range-thumb { ${THUMB} }
 .told .track input {
   --thumb-fill: var(--accent);
 }
@@ -257,40 +251,42 @@ addStyle(`
 }
 
 @media (orientation: portrait) and (max-height: 50rem) and (max-width: 36rem) {
-  .tall .slider output { font-size: 0.8rem; line-height: 1.1; }
-  /* A lone slider's reading shares the button's line. */
-  .tall .panel:has(.field:only-child .slider) { position: relative; }
-  .tall .panel:has(.field:only-child .slider) :is(.send, .next) {
-    display: block;
-    width: 50%;
-    margin-inline-start: 50%;
-    padding-inline: 0.25rem;
-    font-size: 0.875rem;
+  .crowded .panel,
+  .aided + .panel {
+    position: relative;
+
+    & .slider output { font-size: 0.8rem; line-height: 1.1; }
+    /* A lone slider's reading shares the button's line. */
+    &:has(.field:only-child .slider) :is(.send, .next) {
+      width: 50%;
+      margin-inline-start: 50%;
+      padding-inline: 0.25rem;
+      font-size: 0.875rem;
+    }
+    & .field:only-child .slider output {
+      position: absolute;
+      inset-inline-start: 0;
+      bottom: 0;
+      display: grid;
+      align-items: center;
+      width: 48%;
+      min-height: 2.25rem;
+      text-align: start;
+    }
+    & .track { margin-block: 0.85rem 0.7rem; }
+    & .track input { height: 2rem; }
+    & .anchors {
+      grid-template-columns: 4fr 3fr 4fr;
+      gap: 0.2rem;
+      margin-inline: -8px;
+      font-size: 0.6875rem;
+      letter-spacing: -0.02em;
+      line-height: 1.1;
+    }
+    & .pin.model { height: 1.8rem; }
+    & .pin.you { height: 1.65rem; }
+    & .pin span { font-size: 0.6875rem; line-height: 0.8rem; }
   }
-  .tall .panel.told:has(.field:only-child .slider) .send { display: none; }
-  .tall .field:only-child .slider output {
-    position: absolute;
-    inset-inline-start: 0;
-    bottom: 0;
-    display: grid;
-    align-items: center;
-    width: 48%;
-    height: 2.25rem;
-    text-align: start;
-  }
-  .tall .track { margin-block: 0.85rem 0.7rem; }
-  .tall .track input { height: 2rem; }
-  .tall .anchors {
-    grid-template-columns: 4fr 3fr 4fr;
-    gap: 0.2rem;
-    margin-inline: -8px;
-    font-size: 0.6875rem;
-    letter-spacing: -0.02em;
-    line-height: 1.1;
-  }
-  .tall .pin.model { height: 1.8rem; }
-  .tall .pin.you { height: 1.65rem; }
-  .tall .pin span { font-size: 0.6875rem; line-height: 0.8rem; }
 }
 @media (min-aspect-ratio: 7/5) and (max-height: 30rem) {
   .slider output { font-size: 0.8rem; line-height: 1.6; }

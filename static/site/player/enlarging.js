@@ -17,9 +17,12 @@ export function setUpEnlarging({ root, stage, enlarge, enlargeWord }, { onEnlarg
     onEnlarge();
   };
   set(false);
+  root.classList.add("enlargeable");
   enlarge.hidden = false;
   enlarge.onclick = () => set(!root.classList.contains("enlarged"));
-  addEventListener("keydown", (event) => event.key === "Escape" && set(false), { signal });
-  addEventListener("focusin", (event) => root.contains(event.target) || set(false), { signal });
+  const closeOnLeaving = ({ type, key, target }) => {
+    if (type === "keydown" ? key === "Escape" : !root.contains(target)) set(false);
+  };
+  for (const type of ["keydown", "focusin"]) addEventListener(type, closeOnLeaving, { signal });
   signal.addEventListener("abort", () => set(false));
 }

@@ -5,6 +5,7 @@ import { borrowElement, returnElement } from "../elements.js";
 const SILENCE_MS = 20_000;
 const TEARDOWN_DELAY_MS = 300;
 
+// The files that are fetched ahead of their trial, by address.
 const ahead = new Map();
 let allEarlier = Promise.resolve();
 
@@ -21,7 +22,10 @@ class StimulusFile {
   /** `ready` resolves with an image that is decoded, or a video or audio element that sets about it. */
   constructor(url, turn) {
     this.ready = Promise.resolve(turn).then(() => this.#load(url));
-    this.ready.catch(() => ahead.get(url) === this && ahead.delete(url));
+    // One that failed ahead of its trial is fetched again when it is needed.
+    this.ready.catch(() => {
+      if (ahead.get(url) === this) ahead.delete(url);
+    });
     allEarlier = Promise.allSettled([allEarlier, this.ready]);
   }
 
@@ -30,14 +34,13 @@ class StimulusFile {
     if (!blob) throw new Error(`The server has no ${url}`);
     this.#download.signal.throwIfAborted();
     const isImage = blob.type.startsWith("image");
-    const element = isImage
-      ? new Image()
-      : borrowElement(blob.type.startsWith("audio") ? "audio" : "video");
+    const element = isImage ? new Image() : borrowElement(blob.type.startsWith("audio") ? "audio" : "video");
     this.#element = element;
     element.dataset.url = url;
     element.src = this.#source = URL.createObjectURL(blob);
     if (isImage) await Object.assign(element, { decoding: "sync" }).decode();
-    return (this.loaded = element);
+    this.loaded = element;
+    return element;
   }
 
   /** A download may take any time, as long as bytes keep coming. */
@@ -46,7 +49,8 @@ class StimulusFile {
     let silence = giveUpLater();
     const response = await fetch(url, { signal: this.#download.signal });
     if (!response.ok) return null;
-    const [reader, chunks] = [response.body.getReader(), []];
+    const reader = response.body.getReader();
+    const chunks = [];
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
       clearTimeout(silence);
       silence = giveUpLater();

@@ -60,7 +60,7 @@ export class Player {
     this.isInTurn =
       Boolean(inTurn) && media.length > 1 && (MEDIA[medium].Reel === Reel || limitMs < Infinity);
     this.frames = media.map((each, index) => this.#buildFrame(each, index));
-    this.#furnish();
+    this.#fillRoot();
     this.#listen();
     open.add(this);
     if (isOver || (!this.isInTurn && watchedMs >= limitMs)) this.#enter("over");
@@ -120,7 +120,7 @@ export class Player {
     return frame;
   }
 
-  #furnish() {
+  #fillRoot() {
     const { root, frames } = this.parts;
     frames.append(...this.frames.map((frame) => frame.root));
     root.dataset.medium = this.medium;
@@ -147,16 +147,19 @@ export class Player {
   }
 
   async #load() {
-    const { signal } = (this.#loaded = new AbortController());
+    this.#loaded = new AbortController();
+    const { signal } = this.#loaded;
     this.#files = takeFiles(this.media.map((each) => each.url).filter(Boolean));
     this.#enter("loading");
     // Waiting for what is here already would put its start behind the building of the screen.
     let elements = this.#files.map((file) => file.loaded);
-    if (elements.includes(null)) {
-      elements = await Promise.all(this.#files.map((file) => file.ready)).catch((error) => error);
+    try {
+      if (elements.includes(null)) elements = await Promise.all(this.#files.map((file) => file.ready));
+    } catch (error) {
+      if (!signal.aborted) this.#fail(error instanceof ConnectionLost);
+      return;
     }
     if (signal.aborted) return;
-    if (!Array.isArray(elements)) return this.#fail(elements instanceof ConnectionLost);
     if (elements.some((element) => element.error)) return this.#fail();
     this.#elements = elements;
     this.#mount(signal);
@@ -171,13 +174,14 @@ export class Player {
       element.setAttribute(this.medium === "image" ? "alt" : "aria-label", say("toJudge", this));
       this.frames[index].picture.prepend(element);
       // A media key or a headset can start or stop one behind the page's back.
-      element.addEventListener("play", () => this.#followKey(element), { signal });
+      element.addEventListener("play", () => this.#followMediaKey(element), { signal });
       element.addEventListener("error", () => this.#fail(), { signal });
     });
     const { sound: mode, mayEnlarge, joins } = this.#options;
-    if (this.medium === "video" && joins?.timeS) this.#elements[0].currentTime = joins.timeS;
-    if (this.medium === "video")
+    if (this.medium === "video") {
+      if (joins?.timeS) this.#elements[0].currentTime = joins.timeS;
       setUpSound(this.parts, this.#elements, { mode, inTurn: this.isInTurn, signal });
+    }
     if (mayEnlarge && MEDIA[this.medium].hasPicture) {
       this.#count("enlargements", 0);
       setUpEnlarging(this.parts, { signal, onEnlarge: () => this.#count("enlargements", 1) });
@@ -210,8 +214,10 @@ export class Player {
     if (error?.name === "NotSupportedError") return this.#fail();
     if (error) return this.#pause();
     const ratio = this.#findRatio();
-    if (ratio) this.parts.root.style.setProperty("--ratio", ratio);
-    if (ratio) this.onShape(ratio);
+    if (ratio) {
+      this.parts.root.style.setProperty("--ratio", ratio);
+      this.onShape(ratio);
+    }
     this.#enter("playing");
     this.#followVisibility();
   }
@@ -245,7 +251,7 @@ export class Player {
     this.#load();
   }
 
-  #followKey(element) {
+  #followMediaKey(element) {
     if (element.paused || this.#isStarting) return;
     if (this.state === "paused") this.#play();
     else if (this.state === "ended") this.#replay(this.#elements.indexOf(element));
@@ -292,7 +298,8 @@ export class Player {
     this.#reel = null;
     for (const file of this.#files) file.release();
     for (const frame of this.frames) frame.words.textContent = "";
-    [this.#files, this.#elements] = [[], []];
+    this.#files = [];
+    this.#elements = [];
     this.#enter(state);
   }
 
@@ -302,7 +309,8 @@ export class Player {
     cancelAnimationFrame(this.#nextTick);
     if (["loading", "playing"].includes(state))
       this.#nextTick = requestAnimationFrame((time) => this.#tick(time));
-    [this.#reportedAt, this.#idleFrames] = [performance.now(), 0];
+    this.#reportedAt = performance.now();
+    this.#idleFrames = 0;
     this.onChange();
   }
 }

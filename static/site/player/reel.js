@@ -4,6 +4,7 @@
 const DRIFT_S = 0.25;
 // On a device too busy to keep two videos level, more seeking would only leave less time to play.
 const REALIGN_EVERY_MS = 3000;
+const STUCK_AFTER_MS = 700;
 
 export class Reel {
   /** A limit is met once no more than this is left of it. */
@@ -13,20 +14,28 @@ export class Reel {
   #drops = 0;
   #lastTime = 0;
   #realignedAt = -Infinity;
-  #plays = 0;
+  #hasPlayed = false;
   #isAtStart = true;
+  /** When it will count as stuck: null before it is played, and Infinity once it has moved. */
+  #stuckAt = null;
 
   /** `count(figure, amount)` records. `sides` names each element's side of a pair. `signal` ends its use. */
   constructor(elements, { count, sides, signal, onEnd }) {
-    [this.elements, this.#count, this.#sides] = [elements, count, sides];
+    this.elements = elements;
+    this.#count = count;
+    this.#sides = sides;
     for (const figure of ["watched_ms", "replays", "stalls"]) count(figure, 0);
     const listen = (element, type, handle) => element.addEventListener(type, handle, { signal });
     // What a seek jumps over has not been watched.
     listen(elements[0], "seeking", () => (this.#lastTime = elements[0].currentTime));
     elements.forEach((element, index) => {
       // Going by the shorter video keeps a difference in length from giving the fake away.
-      listen(element, "ended", () => element.ended && onEnd());
-      listen(element, "waiting", () => !element.seeking && element.currentTime > 0 && count("stalls", 1));
+      listen(element, "ended", () => {
+        if (element.ended) onEnd();
+      });
+      listen(element, "waiting", () => {
+        if (!element.seeking && element.currentTime > 0) count("stalls", 1);
+      });
       this.#countFrames(element, `frames_${sides[index] ?? "shown"}`, signal);
     });
   }
@@ -45,9 +54,11 @@ export class Reel {
       this.#isAtStart ||= isNewPlay;
       throw error;
     }
+    if (this.#stuckAt !== Infinity) this.#stuckAt = performance.now() + STUCK_AFTER_MS;
     if (!isNewPlay) return;
     this.#count("plays", 1);
-    if (this.#plays++) this.#count("replays", 1);
+    if (this.#hasPlayed) this.#count("replays", 1);
+    this.#hasPlayed = true;
     for (const side of this.#sides) this.#count(`plays_${side}`, 1);
   }
 
@@ -90,11 +101,24 @@ export class Reel {
     this.#count("watched_ms", playedMs);
     if (first.localName === "video") this.#countDrops();
     else first.parentElement?.style.setProperty("--played", first.currentTime / first.duration || 0);
+    this.#reloadIfStuck();
     this.#keepInStep();
     return playedMs;
   }
 
-  /** One for each call. The browser's own tally, `presentedFrames`, can in Firefox exceed a clip's frames. */
+  /** WebKitGTK can start a clip as late as it has stood ready, but starts one that is loaded afresh at once. */
+  #reloadIfStuck() {
+    if (this.elements.every((element) => element.currentTime > 0)) this.#stuckAt = Infinity;
+    if (this.#stuckAt === null || performance.now() < this.#stuckAt) return;
+    this.#stuckAt = Infinity;
+    for (const element of this.elements) {
+      element.load();
+      // One that is refused stays paused, and the player then offers a button.
+      element.play().catch(() => {});
+    }
+  }
+
+  /** Counts the callbacks, since the browser's own tally can in Firefox exceed a clip's frames. */
   #countFrames(element, figure, signal) {
     if (!element.requestVideoFrameCallback) return;
     const note = () => {

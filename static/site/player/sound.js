@@ -8,6 +8,11 @@ const PAIR_WORDS = [
   ["soundRight", "soundBottom"],
 ];
 
+// A muted video runs on another clock than one that is heard, and in Firefox shows more frames. So the silent
+// half of a pair is turned down by 100 dB instead. iPhones ignore `volume`, so in WebKit it stays muted.
+const INAUDIBLE = 1e-5;
+const HAS_VOLUME = !navigator.vendor.startsWith("Apple");
+
 // Someone who turns the sound off means it for the following trials too.
 let wantsSound = true;
 
@@ -16,7 +21,11 @@ export function setUpSound({ sound: button, abreast, stacked }, videos, { mode, 
   const groups = inTurn ? [videos] : videos.map((video) => [video]);
   let audible = mode === "on" && wantsSound ? 0 : groups.length;
   const apply = () => {
-    for (const video of videos) video.muted = !groups[audible]?.includes(video);
+    for (const video of videos) {
+      const isHeard = groups[audible]?.includes(video);
+      video.volume = isHeard ? 1 : INAUDIBLE;
+      video.muted = !groups[audible] || (!isHeard && !HAS_VOLUME);
+    }
     const word = groups[audible] ? "soundOn" : "soundOff";
     const words = (groups.length > 1 && PAIR_WORDS[audible]) || [word, word];
     [abreast.textContent, stacked.textContent] = words.map((each) => say(each));
@@ -28,5 +37,8 @@ export function setUpSound({ sound: button, abreast, stacked }, videos, { mode, 
     if (mode === "on") wantsSound = audible < groups.length;
     apply();
   };
-  videos[0].addEventListener("timeupdate", () => (button.hidden &&= !videos.some(hasSound)), { signal });
+  const offer = () => (button.hidden &&= !videos.some(hasSound));
+  offer();
+  // Some engines know of a sound track only once it plays.
+  for (const type of ["playing", "timeupdate"]) videos[0].addEventListener(type, offer, { signal });
 }

@@ -12,7 +12,8 @@ export class Turns {
 
   /** `makeReel(index, onEnd)` builds a half. `onTurn(index)` says which is on, or -1 for neither. */
   constructor(makeReel, options) {
-    const { limitMs, watchedMs } = (this.#options = options);
+    const { limitMs, watchedMs } = options;
+    this.#options = options;
     this.#reels = [0, 1].map((index) => makeReel(index, () => this.#pass()));
     this.#queue = watchedMs < limitMs ? [0, 1] : [1];
     this.#usedMs = watchedMs % limitMs;

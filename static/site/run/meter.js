@@ -13,7 +13,8 @@ export class Meter {
     this.#name = `figures ${stepId}`;
     const { signal } = this.#running;
     document.addEventListener("visibilitychange", () => this.#noteVisibility(), { signal });
-    this.#change((record) => (record.reloads = (record.reloads ?? (wasOpened ? 0 : -1)) + 1));
+    const isReload = wasOpened || recall(this.#name)?.reloads !== undefined;
+    this.add({ reloads: isReload ? 1 : 0 });
     this.#noteVisibility();
     watchSigns(this, signal);
   }

@@ -1,7 +1,7 @@
 // Moves through a run. The server says which step is current, and nothing moves on until it has the answer.
 
 import { attempt, request } from "../api.js";
-import { loadAsks, preloadAsks } from "../loading.js";
+import { loadAsks, preloadAsks } from "../imports.js";
 import { showBriefNotice } from "../notice.js";
 import { prefetch } from "../player/files.js";
 import { closePlayers } from "../player/player.js";
@@ -10,8 +10,7 @@ import { showSheet } from "../screens/sheet.js";
 import { showSoundCheck } from "../screens/soundcheck.js";
 import { showTrial } from "../screens/trial.js";
 import { arrival, forgetAllBut, forgetRun, keepDraft, recall, recallDraft, remember } from "../store.js";
-import { showHeader } from "./header.js";
-import { confirmLeaving } from "./leaving.js";
+import { confirmLeaving, showHeader } from "./header.js";
 import { Meter } from "./meter.js";
 
 export { showDone };
@@ -42,13 +41,17 @@ export async function show(step, wasOpened = false) {
 function open(step, askMakers, wasOpened) {
   const meter = new Meter(step.id, wasOpened);
   const drafts = { draft: recallDraft(step.id), keepDraft: (draft) => keepDraft(step.id, draft) };
-  const showScreen = step.kind === "done" ? showDone : step.media ? showTrial : showSheet;
-  const screen = showScreen(step, { meter, submit, leave, askMakers, ...drafts });
+  const screen = chooseScreen(step)(step, { meter, submit, leave, askMakers, ...drafts });
   current = { step, meter, screen, serverStep: step };
   prefetch(step.prefetch ?? []);
   if (step.kind === "done") meter.stop();
   else if (step.media) meter.set({ sound_check_tries: recall("soundCheckTries") });
   else meter.start();
+}
+
+function chooseScreen(step) {
+  if (step.kind === "done") return showDone;
+  return step.media ? showTrial : showSheet;
 }
 
 function needsSoundCheck(step) {
@@ -156,4 +159,6 @@ async function catchUp() {
 }
 
 document.addEventListener("visibilitychange", catchUp);
-setInterval(() => Date.parse(current?.step.resumes_at) < Date.now() && catchUp(), CHECK_BREAK_EVERY_MS);
+setInterval(() => {
+  if (Date.parse(current?.step.resumes_at) < Date.now()) catchUp();
+}, CHECK_BREAK_EVERY_MS);

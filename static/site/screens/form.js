@@ -91,7 +91,9 @@ export class AskForm {
 
   /** `parts` has the form as `root`, and `asks`, `summary` and `send` inside it. */
   constructor(step, turn, parts, player) {
-    [this.#step, this.#turn, this.#parts] = [step, turn, parts];
+    this.#step = step;
+    this.#turn = turn;
+    this.#parts = parts;
     const asks = step.asks ?? [];
     const draft = readDraft(turn.draft, asks);
     this.#fields = asks.map((ask) => {

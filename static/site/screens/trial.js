@@ -4,11 +4,13 @@ import { build, byId, display, say } from "../dom.js";
 import { Player } from "../player/player.js";
 import { shutBriefly } from "../presses.js";
 import { AskForm } from "./form.js";
-import { tellAdvice, tellTruth } from "./telling.js";
+import { tellAdvice, tellTruth } from "./feedback.js";
 import { recallViewing, superviseViewing } from "./viewing.js";
 
-// Widths over heights. Below the first a phone's panel is compact, and below the second a pair is not stacked.
+// Widths over heights. An aid goes beside a picture that is tall, and so does its partner if it is narrow.
 const SHAPES = { tall: 1.05, narrow: 0.75 };
+// Below these, a small phone has room only for compact asks. A video also has a row of buttons.
+const CROWDED = { video: 1.05, image: 0.9 };
 
 let trial = null;
 
@@ -53,7 +55,9 @@ function openTrial(step) {
   });
   player.onShape = (ratio) => {
     root.style.setProperty("--ratio", ratio);
-    for (const [shape, widest] of Object.entries(SHAPES)) root.classList.toggle(shape, ratio < widest);
+    const isOneAtATime = step.media.length === 1 || player.isInTurn;
+    const shapes = { ...SHAPES, crowded: isOneAtATime ? CROWDED[player.medium] : 0 };
+    for (const [shape, widest] of Object.entries(shapes)) root.classList.toggle(shape, ratio < widest);
   };
   root.classList.add(step.media.length > 1 ? "pair" : "single");
   root.classList.toggle("brief", step.asks.length < 2 && !step.html && !step.advice);
@@ -68,9 +72,13 @@ function showAid(aid) {
   trial.aid?.close();
   trial.view.querySelector(".aid")?.remove();
   trial.aid = aid && new Player([aid], { sound: "off", waits: aid.medium === "audio", joins: trial.player });
+  trial.view.classList.toggle("aided", Boolean(aid));
+  trial.view.classList.remove("swapped");
   if (!aid) return;
-  const { root } = build("aid");
-  trial.aid.frames[0].turn.textContent = root.getAttribute("aria-label");
-  root.append(trial.aid.parts.root);
+  const { root, caption, swap } = build("aid");
+  swap.onclick = () => trial.view.classList.toggle("swapped");
+  // Among the buttons, since on the picture it could hide the face.
+  trial.aid.parts.tools.prepend(caption);
+  root.prepend(trial.aid.parts.root);
   trial.view.append(root);
 }

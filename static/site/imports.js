@@ -17,7 +17,8 @@ export function loadRun() {
     (link) => new Promise((onload, onerror) => Object.assign(link, { onload, onerror })),
   );
   document.head.append(...links);
-  return (run = Promise.all([import("./run/run.js"), ...styled]).then(([module]) => module, reloadLater));
+  run = Promise.all([import("./run/run.js"), ...styled]).then(([module]) => module, reloadLater);
+  return run;
 }
 
 const askMakers = {};
