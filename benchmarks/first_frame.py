@@ -3,6 +3,7 @@
 Each clip is 10 s and about 1.25 MB, and is watched for 3 s before it is answered. The first frame counts as
 shown once every video of the trial has been painted with a decoded frame, and as moving at the next frame.
 The other side loads a new page for each trial, as oTree does, but a bare one that saves nothing.
+The floor is the browser's own share: a bare page that holds the next clip ready, and only starts it.
 """
 
 import argparse
@@ -11,6 +12,8 @@ import shutil
 import statistics
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 
 import ffmpeg
@@ -25,6 +28,24 @@ STUDIES = {
     "single, no feedback (waits for the save)": ("paper-single", {"has_check": False, "feedback": False}),
     "pair, from its feedback": ("paper-pairs", {}),
 }
+# Whether the clip has a sound track, and whether a request comes between the click and the start.
+FLOORS = {
+    "floor, with sound": (True, False),
+    "floor, with sound, after one round trip": (True, True),
+    "floor, no sound track": (False, False),
+}
+FLOOR_PAGE = """<button>Next</button><main></main><script type="module">
+const clip = await (await fetch('/clip')).blob();
+const prepare = () => Object.assign(document.createElement('video'), {src: URL.createObjectURL(clip)});
+let next = prepare();
+document.querySelector('button').onclick = async () => {
+    if (location.search) await fetch('/saved');
+    next.play();
+    document.querySelector('main').replaceChildren(next);
+    setTimeout(() => next = Object.assign(prepare(), {preload: 'auto'}), 500);
+};
+document.title = 'ready';
+</script>"""
 STOPWATCH = """
 addEventListener('click', () => sessionStorage.clickedAt = Date.now(), true);
 const nextPaint = () => new Promise(requestAnimationFrame);
@@ -43,12 +64,13 @@ new MutationObserver(() => document.querySelectorAll('video').forEach(video => {
 })).observe(document, {childList: true, subtree: true});"""
 
 
-def encode_clip(path):
+def encode_clip(path, has_sound=True):
     from stimuli.media.video.process import run_ffmpeg
 
     picture, sound = (ffmpeg.input(source, f="lavfi", t=10) for source in ("testsrc2=s=960x540:r=30", "sine"))
     options = {"pix_fmt": "yuv420p", "preset": "veryfast", "video_bitrate": "930k", "movflags": "+faststart"}
-    run_ffmpeg(ffmpeg.output(picture, sound, str(path), **options), "No clip")
+    streams = [picture, sound] if has_sound else [picture]
+    run_ffmpeg(ffmpeg.output(*streams, str(path), **options), "No clip")
 
 
 @contextmanager
@@ -84,29 +106,57 @@ def time_study(page, link, trials):
     return summarise(waits[1:]) | {"first_page_kb": round(page_bytes / 1000)}
 
 
-def time_page_per_trial(page, addresses):
-    class BarePage(BaseHTTPRequestHandler):
+@contextmanager
+def serve_bare(respond):
+    """Yields the address of a server. `respond(path)` gives each reply's type and bytes."""
+
+    class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
         def do_GET(self):
-            number = int(self.path.partition("?")[2] or 0)
-            html = f'<video src="{addresses[number]}" autoplay muted></video><a href="?{number + 1}">Next</a>'
+            content_type, body = respond(self.path)
             self.send_response_only(200)
-            self.send_header("Content-Type", "text/html")
-            self.send_header("Content-Length", len(html))
+            self.send_header("Content-Type", content_type)
+            self.send_header("Content-Length", len(body))
             self.end_headers()
-            self.wfile.write(html.encode())
+            self.wfile.write(body)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), BarePage) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
-        page.goto(f"http://127.0.0.1:{server.server_port}/")
-        waits = []
-        for _ in addresses[1:]:
-            page.get_by_text("Next").click()
-            waits.append(watch_trial(page))
+        yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
-    return summarise(waits)
+
+
+def time_clicks(page, count):
+    waits = []
+    for _ in range(count):
+        page.get_by_text("Next").click()
+        page.wait_for_function("s => document.querySelector('video')?.currentTime < s", arg=WATCH_S)
+        waits.append(watch_trial(page))
+    return waits
+
+
+def time_page_per_trial(page, addresses):
+    def respond(path):
+        number = int(path.partition("?")[2] or 0)
+        html = f'<video src="{addresses[number]}" autoplay muted></video><a href="?{number + 1}">Next</a>'
+        return "text/html", html.encode()
+
+    with serve_bare(respond) as address:
+        page.goto(address)
+        return summarise(time_clicks(page, len(addresses) - 1))
+
+
+def time_floor(page, trials, has_sound, waits_for_reply):
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "clip.mp4")
+        encode_clip(path, has_sound)
+        replies = {"/clip": ("video/mp4", path.read_bytes()), "/saved": ("application/json", b"{}")}
+    with serve_bare(lambda path: replies.get(path, ("text/html", FLOOR_PAGE.encode()))) as address:
+        page.goto(f"{address}?save" if waits_for_reply else address)
+        page.wait_for_function("() => document.title === 'ready'")
+        return summarise(time_clicks(page, trials + 1)[1:])
 
 
 def summarise(waits):
@@ -115,6 +165,7 @@ def summarise(waits):
         "median_ms": statistics.median(shown),
         "worst_ms": max(shown),
         "median_until_moving_ms": statistics.median(moving),
+        "best_until_moving_ms": min(moving),
     }
 
 
@@ -148,6 +199,9 @@ def measure(trials):
         with open_slow_page(browser) as page:
             addresses = [site + rendition.url for rendition in Rendition.objects.all()[: trials + 1]]
             yield "a bare page for each trial", time_page_per_trial(page, addresses)
+        for name, floor in FLOORS.items():
+            with open_slow_page(browser) as page:
+                yield name, time_floor(page, trials, *floor)
 
 
 def main():
