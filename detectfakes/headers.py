@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from detectfakes.errors import InputError
 
@@ -49,6 +49,7 @@ def normalise_header(text: str) -> str:
     return re.sub(r"[\s._-]+", "_", text.strip().lower())
 
 
+@lru_cache(maxsize=4096)
 def header_key(text: str) -> str:
     """What all spellings of a header share. A last lone letter is a unit: "responses" is not response_s."""
     return re.sub(r"_(?!.$)", "", "_".join(_split_words(text)))

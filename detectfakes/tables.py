@@ -82,6 +82,8 @@ def parse_numbers(column: pd.Series, whole: float = 1) -> pd.Series:
     codes, spellings = _list_spellings(column)
     numbers = pd.to_numeric(spellings, errors="coerce").to_numpy(float, copy=True)
     odd = ~np.isfinite(numbers)
+    if not any(spellings[odd]):  # Plain numbers and empty cells, as nearly always.
+        return pd.Series(numbers[codes], column.index, name=column.name)
     texts = spellings[odd].str.lower().str.replace("−", "-")
     digits = texts.str.removesuffix("%").str.strip()
     grouped = digits.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}")

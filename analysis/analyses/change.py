@@ -73,7 +73,9 @@ def _compare_blocks(evidence: Evidence, cohorts: Cohorts) -> Outputs:
     }
     yield Chart("blocks", "Accuracy in each block", "Everyone in each block, with 95% intervals.", panels)
     is_mixed = any(rows.groupby("block")["verdict_kind"].first().nunique() > 1 for rows in cohorts.values())
-    notes = ["The blocks ask for different kinds of verdict, so a change may be one of task."] * is_mixed
+    notes = (
+        ["The blocks ask for different kinds of verdict, so a change may be one of task."] if is_mixed else []
+    )
     yield Table("change", "Change by arm", table, CAPTION + evidence.compared_note, digits=1, notes=notes)
 
 
@@ -94,7 +96,7 @@ def _trace(rows: pd.DataFrame, treatment: Treatment, blocks: list[str]) -> pd.Da
 def _say(arms: pd.DataFrame) -> str:
     changes = [
         say_estimate(arm.change, arm.change_low, arm.change_high, unit=" points")
-        + f" for {quote_level(arm.condition)}" * (arm.condition != EVERYONE.column)
+        + (f" for {quote_level(arm.condition)}" if arm.condition != EVERYONE.column else "")
         for arm in arms.itertuples()
     ]
     return say_list(changes) + say_differences(arms)

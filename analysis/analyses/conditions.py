@@ -41,9 +41,14 @@ def analyse(evidence: Evidence) -> Outputs:
     }
     yield Chart("conditions", f"{subject} that were correct", "With 95% intervals.", panels)
     is_mixed = any(rows["is_pair"].nunique() > 1 for rows in parts.values())
-    caption = CAPTION + evidence.compared_note * evidence.advice_varies
+    caption = CAPTION + (evidence.compared_note if evidence.advice_varies else "")
     yield Table(
-        "conditions", "Accuracy by condition", table, caption, digits=1, notes=[PAIRS_NOTE] * is_mixed
+        "conditions",
+        "Accuracy by condition",
+        table,
+        caption,
+        digits=1,
+        notes=[PAIRS_NOTE] if is_mixed else [],
     )
 
 

@@ -38,7 +38,7 @@ def analyse(evidence: Evidence) -> Outputs:
         yield Finding(f"{text}{_say_model(row)}.", row.cohort, is_headline=row.cohort in evidence.tasks)
     yield from map(Finding, evidence.first_verdict_notes)
     title = "The crowd and the model" if evidence.has_model else "The crowd"
-    yield Table("crowd", title, rows, CAPTION + MODEL_CAPTION * evidence.has_model, _drop_details)
+    yield Table("crowd", title, rows, CAPTION + (MODEL_CAPTION if evidence.has_model else ""), _drop_details)
 
 
 def _drop_details(rows: pd.DataFrame) -> pd.DataFrame:
@@ -49,7 +49,7 @@ def _drop_details(rows: pd.DataFrame) -> pd.DataFrame:
 def _say_model(row: Any) -> str:
     if not row.videos_predicted:
         return ""
-    among = f" of the {row.videos_predicted:,} with a prediction" * (row.videos_predicted < row.videos)
+    among = f" of the {row.videos_predicted:,} with a prediction" if row.videos_predicted < row.videos else ""
     return f", the model on {say_share(row.share_model_correct)}{among}"
 
 

@@ -143,7 +143,9 @@ class Evidence:
                 pd.get_dummies(rows[name]) for name in ("advice", "advice_form", "model") if name in rows
             ]
             facts = pd.concat([rows["updated_correct"].notna(), *given], axis=1, ignore_index=True)
-            columns = [each.column for each in self.list_treatments(rows)] + ["block"] * ("block" in rows)
+            columns = [each.column for each in self.list_treatments(rows)] + (
+                ["block"] if "block" in rows else []
+            )
             if any(len(facts.groupby(rows[name]).any().drop_duplicates()) > 1 for name in columns):
                 return True
         return False

@@ -52,7 +52,7 @@ def analyse(evidence: Evidence) -> Outputs:
     yield Chart(
         "figure_2a_performance",
         "People, crowds and the model" if has_model else "People and crowds",
-        CHART_CAPTION + " A dashed line is the model on the same stimuli." * bool(has_model),
+        CHART_CAPTION + (" A dashed line is the model on the same stimuli." if has_model else ""),
         {"": draw},
         columns=1 if len(evidence.populations) > 1 else 2,
     )

@@ -39,7 +39,7 @@ def analyse(evidence: Evidence) -> Outputs:
 
 def _compare_rules(crowds: dict[str, Crowd]) -> Outputs:
     rows = stack("cohort", crowds, _score_rules)
-    caption = RULES_CAPTION + SURPRISE_CAPTION * ("surprisingly popular" in set(rows["rule"]))
+    caption = RULES_CAPTION + (SURPRISE_CAPTION if "surprisingly popular" in set(rows["rule"]) else "")
     yield Table("voting_rules", "Rules for pooling answers", rows, caption)
 
 

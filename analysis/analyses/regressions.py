@@ -33,7 +33,7 @@ def analyse(evidence: Evidence) -> Outputs:
     table, matched = stack("cohort", estimators, operator.call), _match_controls(evidence, cohorts)
     people = table[table["cohort"] != THE_MODEL]
     yield from _summarise(evidence, people[people["videos"] == "all"], matched)
-    caption = _explain(evidence, cohorts) + MODEL_CAPTION * (THE_MODEL in estimators)
+    caption = _explain(evidence, cohorts) + (MODEL_CAPTION if THE_MODEL in estimators else "")
     yield Table("table_1", "Effects on the accuracy score", table, caption, lay_out_regressions)
     if panels := {
         name: partial(draw_effects, terms=terms, beside=people)

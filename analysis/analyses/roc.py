@@ -38,7 +38,9 @@ def analyse(evidence: Evidence) -> Outputs:
         scores = [f"{say_number(row.auc)} for the {row.judge}" for row in judges]
         yield Finding(f"The AUC was {say_list(scores)}.", cohort)
     panels = {name: _make_panel(crowd, _split_judges(crowd)) for name, crowd in crowds.items()}
-    yield Chart("figure_2d_roc", "ROC curves", CAPTION + INFORMED_CAPTION * evidence.has_updates, panels)
+    yield Chart(
+        "figure_2d_roc", "ROC curves", CAPTION + (INFORMED_CAPTION if evidence.has_updates else ""), panels
+    )
     yield Table("auc", "Area under the ROC curve", areas, HALVES_CAPTION)
     if rivals := {name: crowd for name, crowd in crowds.items() if len(_split_judges(crowd)) > 1}:
         yield Table("auc_differences", "Differences in AUC", stack("cohort", rivals, _compare), TEST_CAPTION)

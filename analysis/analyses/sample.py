@@ -67,7 +67,7 @@ def _follow_arms(evidence: Evidence) -> Outputs:
     people = _list_people(evidence)
     cohorts = split_cohorts(people)
     flow = stack("cohort", cohorts, _count_by_arm)
-    caption = "Analysed people have a trial in the sample." + FLAG_CAPTION * ("flagged" in flow)
+    caption = "Analysed people have a trial in the sample." + (FLAG_CAPTION if "flagged" in flow else "")
     yield Table("participants", "Participants", flow, caption)
     if "excluded" in people and "exclusion_reason" in people:
         reasons = people.loc[people["excluded"], ["cohort", "exclusion_reason"]].astype("str").fillna("")

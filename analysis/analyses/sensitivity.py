@@ -98,7 +98,7 @@ def _compare_conditions(evidence: Evidence, tasks: Cohorts, singles: Cohorts) ->
     models = {name: Models(evidence, rows) for name, rows in tasks.items()}
     table = stack("cohort", models, lambda each: each.compare("d_prime"))
     yield from _summarise(table, "d_prime")
-    caption = MODEL_CAPTION + PAIRS_CAPTION * (len(singles) < len(tasks)) + evidence.compared_note
+    caption = MODEL_CAPTION + (PAIRS_CAPTION if len(singles) < len(tasks) else "") + evidence.compared_note
     yield Table("sensitivity", "Sensitivity (d′) by condition", table, caption, digits=2)
     if biased := {name: models[name] for name in singles if name in set(table["cohort"])}:
         table = stack("cohort", biased, lambda each: each.compare("criterion"))
@@ -118,7 +118,8 @@ def _summarise(table: pd.DataFrame, measure: str) -> Outputs:
             continue
         figures = rows[["condition", measure, f"{measure}_low", f"{measure}_high"]].to_numpy()
         said = [
-            say_estimate(value, low, high, 2) + f" for {quote_level(name)}" * (name != EVERYONE.column)
+            say_estimate(value, low, high, 2)
+            + (f" for {quote_level(name)}" if name != EVERYONE.column else "")
             for name, value, low, high in figures
         ]
         title = "Sensitivity (d′)" if measure == "d_prime" else "The criterion, or lean toward “real”,"
@@ -127,7 +128,9 @@ def _summarise(table: pd.DataFrame, measure: str) -> Outputs:
 
 def _measure_people(evidence: Evidence, rows: pd.DataFrame) -> pd.DataFrame:
     arms = [name for name in rows if name.startswith(ARM_PREFIX) and rows[name].notna().any()]
-    return measure_people(rows, ["participant", *arms, *["block"] * (len(evidence.list_blocks(rows)) > 1)])
+    return measure_people(
+        rows, ["participant", *arms, *(["block"] if len(evidence.list_blocks(rows)) > 1 else [])]
+    )
 
 
 def _answer_as_model(rows: pd.DataFrame) -> Cohorts:

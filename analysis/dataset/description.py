@@ -129,8 +129,8 @@ def _say_values(key: Key, values: Sequence[str]) -> str:
     named = [_quote(value) for value in values if value]
     if kind == "level":
         return f"on trials at the {factor} level {say_list(named, 'or')}"
-    said = [f"in the {factor} arm{'s' * (len(named) > 1)} {say_list(named)}"] if named else []
-    return " and ".join(said + [f"for people with no {factor} arm"] * ("" in values))
+    said = [f"in the {factor} arm{('s' if len(named) > 1 else '')} {say_list(named)}"] if named else []
+    return " and ".join(said + ([f"for people with no {factor} arm"] if "" in values else []))
 
 
 def _list_clauses(design: Design, path: Path, step: Step) -> Iterator[tuple[Case, list[str]]]:
@@ -156,7 +156,7 @@ def _describe_sheet(design: Design, path: Path, sheet: Sheet) -> Iterator[str]:
     when = f"after trial {sheet.after_trial} of that block, " if sheet.after_trial else ""
     if isinstance(sheet, Questionnaire):
         asks = [_describe_ask(ask, sheet.title if len(sheet.ask) == 1 else "") for ask in sheet.ask]
-        yield f"{when}people answered{', in random order,' * sheet.shuffle} {_say_series(asks)}"
+        yield f"{when}people answered{(', in random order,' if sheet.shuffle else '')} {_say_series(asks)}"
     elif isinstance(sheet, Page):
         examples = " with examples" if sheet.shows_examples and design.examples else ""
         is_shared = sum(isinstance(step, Page) and step.title == sheet.title for step in design.steps) > 1
@@ -232,7 +232,7 @@ def _describe_stimuli(design: Design, block: Block) -> Iterator[str]:
     fakes = sum(clip.is_fake for clip in drawable)
     pool = f"{len(drawable) - fakes} real and {fakes} fake {noun.many}"
     pool = say_count(fakes, "such pair") if block.pairs_with_original else pool
-    pool += f" of the set {_quote(block.set)}" * bool(block.set)
+    pool += f" of the set {_quote(block.set)}" if block.set else ""
     pool += f" for which {say_list(map(say_name, block.only))}" if block.only else ""
     yield (
         f"these were the ones met in {_quote(block.reuses)}"
@@ -243,11 +243,12 @@ def _describe_stimuli(design: Design, block: Block) -> Iterator[str]:
         unmet = ", which the set was too small to meet" if find_shortage(design, block) else ""
         yield f"the share of fakes was set at {block.share_of_fakes}%{unmet}"
     yield _describe_transforms(block, noun)
-    yield "a check trial came first, and was passed by a correct first verdict" * block.has_check
-    yield "the block was practice, and was not scored" * (not block.scored)
-    yield f"any organic visitors could go on for up to {block.extra_count} more trials" * bool(
-        block.extra_count
-    )
+    if block.has_check:
+        yield "a check trial came first, and was passed by a correct first verdict"
+    if not block.scored:
+        yield "the block was practice, and was not scored"
+    if block.extra_count:
+        yield f"any organic visitors could go on for up to {block.extra_count} more trials"
 
 
 def _describe_transforms(block: Block, noun: Noun) -> str:
@@ -268,21 +269,24 @@ def _describe_trial(design: Design, block: Block, unvaried: Block) -> Iterator[s
     for factor in unvaried.within:
         yield from _describe_within(factor, unvaried)
     is_timed_by_level = any(factor.name == "display_s" for factor in unvaried.within)
-    yield f"the stimulus went after {block.display_s:g} s" * bool(block.display_s and not is_timed_by_level)
-    yield f"people could answer only after {block.min_view_s:g} s" * bool(block.min_view_s)
-    yield "videos were muted" * (not block.sound and "video" in design.list_media(block))
-    yield "people could enlarge the stimulus" * block.may_enlarge
+    if block.display_s and not is_timed_by_level:
+        yield f"the stimulus went after {block.display_s:g} s"
+    if block.min_view_s:
+        yield f"people could answer only after {block.min_view_s:g} s"
+    if not block.sound and "video" in design.list_media(block):
+        yield "videos were muted"
+    if block.may_enlarge:
+        yield "people could enlarge the stimulus"
     for screen in block.screens:
         yield _describe_screen(design, block, screen) if screen.is_shown else ""
     if block.feedback:
-        others = ", with how others had answered" * block.shows_crowd
+        others = ", with how others had answered" if block.shows_crowd else ""
         yield f"the truth was told after each trial{others}"
     else:
         yield "the truth was not told"
     message = block.wrong_answer_message
-    yield f"a wrong answer brought a message (“{message}”)" * bool(
-        block.feedback and message and block.verdicts
-    )
+    if block.feedback and message and block.verdicts:
+        yield f"a wrong answer brought a message (“{message}”)"
 
 
 def _describe_within(factor: Factor, block: Block) -> Iterator[str]:
@@ -302,8 +306,8 @@ def _describe_screen(design: Design, block: Block, screen: Screen) -> str:
     if screen.advises:
         kind = "simulated model" if block.model in design.simulated_models else "model"
         form = "as a percentage" if screen.advice == "percent" and not block.is_pair else "as a plain verdict"
-        about = " for the untouched stimulus" * (screen.advice_for == "untouched")
-        source = f" and credited to “{screen.advice_source}”" * bool(screen.advice_source)
+        about = " for the untouched stimulus" if screen.advice_for == "untouched" else ""
+        source = f" and credited to “{screen.advice_source}”" if screen.advice_source else ""
         shown.append(f"the prediction of the {kind} “{block.model}”{about}, given {form}{source}")
     if screen.aid:
         shown.append(f"its {_quote(screen.aid)} version beside the stimulus")
@@ -319,7 +323,7 @@ def _describe_screen(design: Design, block: Block, screen: Screen) -> str:
 
 
 def _describe_verdict(verdict: Verdict, block: Block, is_again: bool) -> str:
-    again = " again" * is_again
+    again = " again" if is_again else ""
     if block.is_pair:
         return f"picked the fake{again}"
     if verdict.is_probability:

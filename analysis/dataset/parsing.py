@@ -15,6 +15,7 @@ from detectfakes.tables import FLAGS, LABELS, MISSING, MISSING_TEXT, parse_flags
 
 Parser = Callable[[pd.Series], pd.Series]
 
+LONG_COLUMN = 5000
 ARM_PREFIX, WITHIN_PREFIX = "arm_", "within_"
 OUTCOMES = FLAGS | {"correct": True, "incorrect": False, "wrong": False}
 CHECK_RESULTS = FLAGS | {"pass": True, "passed": True, "fail": False, "failed": False}
@@ -62,7 +63,8 @@ def _categorise(column: pd.Series, respell: Callable[[str], str | None]) -> pd.S
 
 
 def _parse_name(column: pd.Series) -> pd.Series:
-    return _categorise(column, lambda text: text or None)
+    """Text that is copied from a web page brings no-break spaces."""
+    return _categorise(column, lambda text: text.replace("\xa0", " ") or None)
 
 
 def _is_gap(text: str, own_words: Set[str]) -> bool:
@@ -133,7 +135,8 @@ def _infer(column: pd.Series, own_words: Set[str] = frozenset(), level: str = ""
         for parse in (parse_numbers, _parse_flag):
             with suppress(InputError):
                 # A look at the top spares a long column of text the slow attempt.
-                parse(column.head(20))
+                if len(column) > LONG_COLUMN:
+                    parse(column.head(20))
                 numbers = parse(column)
                 is_code = level == "nominal" and not numbers.dropna().isin([0, 1]).all()
                 only_says_none = numbers.isna().all() and column.eq("none").any()

@@ -15,17 +15,23 @@ import pandas as pd
 
 from analysis.dataset.cells import Spelt, spell_column
 from analysis.dataset.codebook import STIMULUS_COLUMNS
+from analysis.dataset.doubts import (
+    check_headers,
+    drop_strays,
+    find_conflicts,
+    find_spoilt_numbers,
+    find_unlisted,
+    restore_zeros,
+)
 from analysis.dataset.parsing import COLUMNS, PARSERS, UNTOUCHED, parse_columns
 from analysis.dataset.platforms import AS_IT_IS, Guide
 from analysis.dataset.psych_ds import find_file
-from analysis.dataset.scores import RESPONSE, score_trials
-from analysis.wording import say_count
+from analysis.dataset.scores import score_trials
 from detectfakes.errors import InputError
-from detectfakes.headers import Columns, describe_lookalikes, header_key, refuse_misspelt
+from detectfakes.headers import Columns, header_key
 from detectfakes.spreadsheets import escape
 from detectfakes.tables import (
     categorise,
-    match_zeros,
     parse_table,
     read_table,
     require_columns,
@@ -45,23 +51,10 @@ REQUIRED_COLUMNS = {
 # What a trial takes from its participant's or its stimulus's row, where it has no such column itself.
 INHERITED = {"participants": re.compile(r"cohort|passed_check|arm_.+"), "stimuli": re.compile(r"role|group")}
 
-# The optional columns that decide which trials count and what they are compared by, and then the rest.
-DECIDING = {
-    "trials": ("transform", "role", "group", "cohort", "passed_check", "skipped"),
-    "participants": ("cohort", "passed_check"),
-    "stimuli": ("role", "group"),
-}
-FURTHER = {
-    "trials": ("position", "response_s", "model_fake_percent", "updated_fake_percent", "others_fake_percent"),
-    "predictions": ("model_is_simulated",),
-}
 # A trials file with these is one of our exports. We write nothing in an empty cell and names in lower case,
 # so even away from its study.json, these words in it are the study's own.
 EXPORT_COLUMNS = {"saw_truth", "answered_at"}
 EXPORT_WORDS = {"na", "nan", "null", "undefined", *UNTOUCHED}
-
-# What stands under an id's header in a row of units, or in a Markdown code fence.
-NO_ID = ["", "-", "–", "```", "~~~"]
 
 CellReader = Callable[[Columns], pd.DataFrame]
 # The names of tables, and of columns of the trials, that the caller has no use for. They are left out.
@@ -111,10 +104,10 @@ def read_trials_file(path: Path, guide: Guide = AS_IT_IS, unread: Unread = NOTHI
     notes = _read_notes(path.parent) if is_beside_study and _is_export(cells) else {}
     study = _read_study(notes[STUDY_FILE]) if notes else {}
     codebook = _read_codebook(notes.get(CODEBOOK_FILE))
-    cells, doubts = _drop_strays("trials", cells)
+    own_words = _list_own_words(cells, study)
     with _blaming(path.name):
-        doubts += [] if _is_export(cells) else _check_headers("trials", cells)
-        trials = score_trials(_parse("trials", cells, _list_own_words(cells, study), codebook, unread))
+        trials, doubts = _parse("trials", cells, cells, own_words, codebook, unread)
+        trials = score_trials(trials)
     # Under another name it may hold only some of the study's trials, so the rest of study.json is left out.
     rules = {name: study[name] for name in ["exclude_failed_check"] if name in study}
     return Dataset(path.stem, trials, study=rules, codebook=codebook, doubts=tuple(doubts))
@@ -177,49 +170,27 @@ def _assemble(
     codebook, own_words = _read_codebook(files.get(CODEBOOK_FILE)), _list_own_words(cells["trials"], study)
     tables, doubts = {}, []
     for table in cells:
-        cells[table], strays = _drop_strays(table, cells[table])
-        doubts += strays
         with _blaming(f"{table}.csv"):
-            if not _is_export(cells["trials"]):
-                doubts += _check_headers(table, cells[table])
-            if table != "trials":
-                _restore_zeros(cells[table], cells["trials"])
-            tables[table] = _parse(table, cells[table], own_words, codebook, unread)
+            tables[table], found = _parse(table, cells[table], cells["trials"], own_words, codebook, unread)
+        doubts += found
     trials = tables.pop("trials")
-    for table, wanted in INHERITED.items():
-        if table in tables:
-            [key] = REQUIRED_COLUMNS[table]
-            names = [name for name in tables[table] if wanted.fullmatch(name)]
-            if (
-                table == "stimuli"
-                and "is_fake" in tables[table]
-                and {"fake_percent", "says_fake"} & set(trials)
-            ):
-                names.append("is_fake")
-            lacking = [name for name in names if name not in trials]
-            trials = trials.join(_look_up(tables[table][[key, *lacking]], trials[key]))
-            doubts += _find_conflicts(tables[table], key, f"{table}.csv")
-    if "participants" in tables:
-        doubts += _find_unlisted(trials["participant"], tables["participants"]["participant"])
+    for table in (name for name in INHERITED if name in tables):
+        [key], facts = REQUIRED_COLUMNS[table], tables[table]
+        trials = trials.join(_look_up(facts[[key, *_list_inherited(table, facts, trials)]], trials[key]))
+        doubts += find_conflicts(facts, key, f"{table}.csv")
+        doubts += find_unlisted(trials[key], facts[key], f"{table}.csv")
     with _blaming("trials.csv"):
         trials = score_trials(trials)
     title = study.get("title", name)
     return Dataset(title, trials, study=study, codebook=codebook, doubts=tuple(doubts), **tables)
 
 
-def _drop_strays(table: str, cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Without rows that are about nobody and nothing, such as units or a code fence; and a note of them."""
-    keys = [name for name in ("participant", "stimulus") if name in REQUIRED_COLUMNS[table]]
-    if not set(keys) <= set(cells):
-        return cells, []
-    is_stray = cells[keys].isin(NO_ID).all(axis=1)
-    if not is_stray.any():
-        return cells, []
-    note = (
-        f"Passed over in the {table}: {say_count(is_stray.sum(), 'row')} with no {' and no '.join(keys)}, "
-        f"such as row {is_stray.idxmax()}."
-    )
-    return cells[~is_stray], [note]
+def _list_inherited(table: str, facts: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
+    names = [name for name in facts if INHERITED[table].fullmatch(name)]
+    # A pair has no one label.
+    if table == "stimuli" and "is_fake" in facts and {"fake_percent", "says_fake"} & set(trials):
+        names.append("is_fake")
+    return [name for name in names if name not in trials]
 
 
 def _look_up(table: pd.DataFrame, keys: pd.Series) -> pd.DataFrame:
@@ -230,19 +201,37 @@ def _look_up(table: pd.DataFrame, keys: pd.Series) -> pd.DataFrame:
 
 
 def _parse(
-    table: str, cells: pd.DataFrame, own_words: Set[str], codebook: pd.DataFrame, unread: Unread
-) -> pd.DataFrame:
+    table: str,
+    cells: pd.DataFrame,
+    trial_cells: pd.DataFrame,
+    own_words: Set[str],
+    codebook: pd.DataFrame,
+    unread: Unread,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table with its columns' types, and any doubts about it."""
+    keys = [name for name in ("participant", "stimulus") if name in REQUIRED_COLUMNS[table]]
+    cells, doubts = drop_strays(table, cells, keys)
+    if not _is_export(trial_cells):
+        doubts += check_headers(table, cells)
     require_columns(cells, REQUIRED_COLUMNS[table])
     if table == "trials":
         cells = cells.drop(columns=list(unread), errors="ignore")
-    features = set(cells) - set(STIMULUS_COLUMNS) if table == "stimuli" else set()
+    else:
+        restore_zeros(cells, trial_cells)
+    entries = codebook[codebook["file"] == f"{table}.csv"]
+    levels = dict(zip(entries["column"], entries["level"], strict=True))
+    parsed = parse_columns(cells, _list_features(table, cells), own_words, levels)
+    if not _is_export(trial_cells):
+        doubts += find_spoilt_numbers(parsed, levels)
+    return parsed, doubts
+
+
+def _list_features(table: str, cells: pd.DataFrame) -> set[str]:
+    """The columns that may share a name with one of ours, and hold anything."""
     if table == "participants":
         # A questionnaire may well ask for someone's role, group or position.
-        features = set(cells) & set(PARSERS) - {"participant", "cohort", "status", "passed_check"}
-    entries = codebook[codebook["file"] == f"{table}.csv"]
-    return parse_columns(
-        cells, features, own_words, dict(zip(entries["column"], entries["level"], strict=True))
-    )
+        return set(cells) & set(PARSERS) - {"participant", "cohort", "status", "passed_check"}
+    return set(cells) - set(STIMULUS_COLUMNS) if table == "stimuli" else set()
 
 
 def _read_codebook(content: bytes | None) -> pd.DataFrame:
@@ -271,42 +260,6 @@ def _list_texts(value: object) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for part in [*value, *value.values()] if isinstance(value, dict) else value:
             yield from _list_texts(part)
-
-
-def _check_headers(table: str, cells: pd.DataFrame) -> list[str]:
-    """Refuse a header that is a slip for one of ours, and remark on any that may be one."""
-    ours = (*DECIDING.get(table, ()), *FURTHER.get(table, ()))
-    headers = [
-        name
-        for name in cells
-        if name in ours or (name not in COLUMNS.names and name.partition("_")[0] not in COLUMNS.prefixes)
-    ]
-    headers = [name for name in headers if not RESPONSE.fullmatch(name)]
-    refuse_misspelt(headers, DECIDING.get(table, ()))
-    return describe_lookalikes(headers, ours)
-
-
-def _restore_zeros(cells: pd.DataFrame, trials: pd.DataFrame) -> None:
-    """Spell a table's ids as the trials do, if only one of the files has been through a spreadsheet."""
-    for key, sources in {"participant": ["participant"], "stimulus": ["stimulus", "original"]}.items():
-        if key in cells:
-            known = (name for source in sources if source in trials for name in trials[source].unique())
-            if matches := match_zeros(cells[key].unique(), known):
-                cells[key] = cells[key].astype("str").replace(matches)
-
-
-def _find_unlisted(in_trials: pd.Series, listed: pd.Series) -> Iterator[str]:
-    if unlisted := sorted(set(in_trials.dropna().unique()) - set(listed)):
-        yield (
-            f"participants.csv has no row for {len(unlisted):,} of the ids in trials.csv, such as "
-            f'"{unlisted[0]}". Check that both files spell them alike.'
-        )
-
-
-def _find_conflicts(table: pd.DataFrame, key: str, file_name: str) -> Iterator[str]:
-    keys = table.dropna(subset=key).drop_duplicates()[key]
-    if (repeated := keys[keys.duplicated()]).size:
-        yield f'{file_name} has differing rows for one {key}, such as "{repeated.iloc[0]}". The first counts.'
 
 
 @contextmanager

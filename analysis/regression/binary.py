@@ -96,6 +96,6 @@ def _explain_separation(basis: Basis, direction: np.ndarray) -> str:
     names = [name for name, size in zip(basis.names, reach, strict=True) if size > 1e-3 * reach.max()]
     return (
         "Separation: the terms predict the outcome perfectly in some rows, so there is no finite estimate "
-        f"of {say_list(names[:6] + ['others'] * (len(names) > 6))}. "
+        f"of {say_list(names[:6] + (['others'] if len(names) > 6 else []))}. "
         "Merge or leave out the levels in which the outcome never varies, or fit a linear model."
     )

@@ -59,8 +59,10 @@ def _infer_design(evidence: Evidence) -> str:
     )
     if evidence.has_updates:
         is_updated = rows["updated_correct"].notna()
-        advice = " after seeing a model’s prediction" * int(
-            rows["model_fake_percent"][is_updated].notna().all()
+        advice = (
+            " after seeing a model’s prediction"
+            if rows["model_fake_percent"][is_updated].notna().all()
+            else ""
         )
         text += f" On {say_count(is_updated.sum(), 'trial')} they answered again{advice}."
     return f"{text} The data do not say how trials and arms were assigned."
@@ -97,7 +99,7 @@ def _describe_analysis(evidence: Evidence, tables: set[str]) -> Iterator[str]:
             rows["vote"][rows["verdict_kind"] == "real_or_fake"].eq(0.5).any()
             for rows in evidence.tasks.values()
         )
-        unsure = " “Don’t know” is never correct." * is_unsure
+        unsure = " “Don’t know” is never correct." if is_unsure else ""
         yield f"A choice has an accuracy score of 1 if it is correct, and otherwise 0.{unsure}"
     if evidence.has_model and not _saw_model(evidence):
         yield f"The predictions of “{evidence.model}” are given for comparison. Participants never saw them."

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError
 
+from analysis.dataset.reading import read_folder
 from tests.analysis.helpers import make_trials, run_regress
 
 FORMULA = "correct ~ arm_emotion + response_s"
@@ -45,3 +46,18 @@ def test_a_row_for_each_person_is_stacked_by_the_stimuli_in_its_headers(save, ex
     save(wide.assign(v2_Q7="2").reset_index())
     with pytest.raises(CommandError, match=r'Row 2 \(stimulus v2\): says_fake "2" should be fake or real'):
         run_regress(folder, FORMULA, *columns)
+
+
+def test_slips_in_a_folders_tables_are_mended_or_remarked_on(save):
+    people = TRIALS[["participant"]].drop_duplicates().assign(income=["1,200.5", *range(900, 907)])
+    save(pd.concat([people, pd.DataFrame({"participant": ["Total"]})]), "participants.csv")
+    save(pd.DataFrame({"stimulus": ["clip 0", "clip 1", "clip 2"], "role": ["check", "", ""]}), "stimuli.csv")
+    dataset = read_folder(
+        save(TRIALS.assign(stimulus=TRIALS["stimulus"].str.replace("v", "clip\xa0"))).parent
+    )
+    assert len(dataset.participants) == 8 and dataset.trials["role"].eq("check").any()
+    assert [doubt.split(",")[0] for doubt in dataset.doubts] == [
+        "Passed over in the participants: 1 row with no participant",
+        "income is read as categories",
+        "stimuli.csv has no row for 1 of the ids in trials.csv",
+    ]

@@ -233,7 +233,7 @@ def _explain_singularity(groupings: Sequence[Grouping], roots: Sequence[np.ndarr
             if sizes.max() < SINGULAR_SD:
                 causes.append(f"the SD of {say_list(names)} by {grouping.name} is estimated at 0")
             elif sizes.min() < SINGULAR_SD:
-                which = "some combinations of " * (len(names) > 2)
+                which = "some combinations of " if len(names) > 2 else ""
                 causes.append(f"{which}{say_list(names)} by {grouping.name} are perfectly correlated")
     if is_flat and not causes:
         causes.append("different variances fit the data equally well")
