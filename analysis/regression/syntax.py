@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from detectfakes.errors import InputError
@@ -60,4 +61,6 @@ def find_column(rows: "pd.DataFrame", name: str) -> "pd.Series":
     for spelling in (name, normalise_header(name), *alike):
         if spelling in rows:
             return rows[spelling]
+    if near := get_close_matches(normalise_header(name), list(rows.columns), n=1, cutoff=0.85):
+        raise InputError(f'There is no column "{name}". The nearest is {near[0]}.')
     raise InputError(f'There is no column "{name}". The columns are: {", ".join(rows.columns)}.')

@@ -47,7 +47,7 @@ def _explain_lost_terms(fit: Fit | MixedFit) -> Iterator[str]:
     """Fixed effects may take up a main effect without loss, if an interaction with it remains."""
     columns, terms = fit.margins.columns, fit.margins.model.terms
     if constant := [each.column for each in terms.variables if columns[each.column].nunique() == 1]:
-        yield from (f"{name} never varies in its sample." for name in constant)
+        yield from (f"In its sample, {name} never varies." for name in constant)
         return
     kept: list[Term] = []
     earlier: set[str] = set()

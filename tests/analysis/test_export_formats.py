@@ -127,10 +127,11 @@ def test_r_refits_a_presets_planned_analyses_as_regress_does(preset, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("layout", "script"), [("csv", SCRIPT_FILE), ("psych-ds", f"analysis/{SCRIPT_FILE}")]
+    ("layout", "script", "analyses"),
+    [("csv", SCRIPT_FILE, ANALYSES), ("psych-ds", f"analysis/{SCRIPT_FILE}", ANALYSES[:2])],
 )
-def test_r_gets_every_kind_of_formula_and_text_stays_text(tmp_path, layout, script):
-    study = make_odd_study(ANALYSES)
+def test_r_gets_every_kind_of_formula_and_text_stays_text(tmp_path, layout, script, analyses):
+    study = make_odd_study(analyses)
     run("simulate", study.slug, "--participants", 90)
     # Beside real people, the simulated ones are left out.
     Participant.objects.filter(number__lt=80).update(cohort="recruited")

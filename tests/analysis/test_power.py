@@ -16,9 +16,10 @@ from analysis.power.pilot import measure_pilot
 from analysis.power.planning import list_detectable_effects, plan_study
 from analysis.power.simulation import simulate_trials
 from analysis.regression.estimator import regress
-from analysis.regression.fitting import fit_formula
+from analysis.statistics.plans import fit_plan
 from experiments.drafts.lifecycle import prepare_rehearsal
 from experiments.drafts.protocols import load_design
+from experiments.protocol.steps import PlannedAnalysis
 from experiments.simulation.effects import parse_effect
 from tests.analysis.helpers import run, run_regress
 from tests.support.studies import make_design, make_set, make_set_for, make_study
@@ -222,13 +223,13 @@ def test_fresh_studies_of_the_advised_size_have_the_promised_power(
         excess = regress(rows, contrast.formula).terms["estimate"][contrast.term] - planted.size
         planted = planted._replace(size=planted.size - excess)
     dataset = simulate(plan.needed * FRESH_STUDIES, planted, 1)
-    tests = [(contrast.formula, "linear", contrast.where)]
-    tests += [(each.formula, each.family, each.where) for each in design.analyses if each.name == planned]
+    own = PlannedAnalysis(name="own", formula=contrast.formula, where=contrast.where)
+    tests = [own, *(each for each in design.analyses if each.name == planned)]
     assert len(tests) == 1 + bool(planned)
-    for formula, family, where in tests:
-        rows = draw_sample(dataset, Choices(where=where)).select()
+    for test in tests:
+        rows = draw_sample(dataset, Choices(where=test.where)).select()
         studies = rows.groupby(rows["participant"].astype(int) // plan.needed)
-        found = [fit_formula(part, formula, family).terms["p"][contrast.term] < 0.05 for _, part in studies]
+        found = [fit_plan(test, part).terms["p"][contrast.term] < 0.05 for _, part in studies]
         # Three standard errors. A planned logit may do better, as when the effect nears the ceiling.
         shortfall = (plan.curve.predict(plan.needed) - np.mean(found)) / (1.2 / FRESH_STUDIES**0.5)
-        assert shortfall < 1 and (shortfall > -1 or formula != contrast.formula)
+        assert shortfall < 1 and (shortfall > -1 or test != own)

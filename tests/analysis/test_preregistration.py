@@ -75,7 +75,7 @@ def test_a_plan_that_cannot_be_fitted_is_named_until_it_changes(researcher, tmp_
 @pytest.mark.parametrize(
     ("plan", "reason"),
     [
-        ({"formula": "corect ~ arm_treatment"}, 'no column "corect"'),
+        ({"formula": "corect ~ arm_treatment"}, 'no column "corect". The nearest is correct'),
         ({"formula": "correct ~ arm_treatment + transform"}, "transform never varies"),
         ({"formula": "correct ~ arm_treatment * is_fake", "where": "is_fake == 1"}, "is_fake never varies"),
         ({"formula": "correct ~ is_fake + arm_treatment | stimulus"}, "is_fake cannot be told apart"),
