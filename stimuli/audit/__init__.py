@@ -23,6 +23,9 @@ class Confound(NamedTuple):
     finding: str
     remedies: list[Remedy]
 
+    def __str__(self) -> str:
+        return f"{self.finding} {self.remedies[0].words}." if self.remedies else self.finding
+
 
 class _Row(NamedTuple):
     pk: int
@@ -36,10 +39,7 @@ class _Row(NamedTuple):
 
 def audit_set(stimulus_set: StimulusSet) -> list[str]:
     """Plain sentences about the trial stimuli that a study could draw; none if nothing stands out."""
-    return [
-        " ".join([finding, *(f"{remedy.words}." for remedy in remedies[:1])])
-        for finding, remedies in find_confounds(stimulus_set)
-    ]
+    return list(map(str, find_confounds(stimulus_set)))
 
 
 def find_confounds(stimulus_set: StimulusSet) -> list[Confound]:

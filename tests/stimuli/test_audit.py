@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 from PIL import Image
 
 from detectfakes.jobs import wait_for
@@ -83,13 +84,14 @@ def test_chance_alone_rarely_raises_a_warning():
     assert 0.005 < sum(alarms) / len(alarms) < 0.035
 
 
-def test_rendering_takes_the_measurements_that_the_audit_needs(tmp_path, transactional_db):
+def test_rendering_takes_the_measurements_that_the_audit_needs(tmp_path, transactional_db, capsys):
     for number in range(2):
         noise = f"noise=alls=30:all_seed={number}"
         make_video(tmp_path / f"real/r{number}.mp4", "-f", "lavfi", "-i", "sine=duration=0.4", "-vf", noise)
         silence = ["-f", "lavfi", "-i", "anullsrc=duration=0.4"]
         make_video(tmp_path / f"fake/f{number}.mp4", *silence, "-vf", "gblur=3,lutyuv=y=val/2")
-    import_and_render(tmp_path)
+    call_command("import_stimuli", tmp_path, "--set", "clips")
+    assert "Turn off the set's sound. To do so, import again with --no-sound." in capsys.readouterr().err
     assert [warning.split()[0] for warning in audit_set(StimulusSet.objects.get())] == [
         "Sound",
         "Sharpness",

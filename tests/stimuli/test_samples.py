@@ -139,13 +139,3 @@ def test_the_true_eye_centres_stay_on_the_moving_eyes():
         columns, rows = centres.astype(int).T
         is_on_pupil = real[rows, columns, :3].max(axis=1) < 130
         assert pose.eyes_closed or is_on_pupil.all()
-
-
-@pytest.mark.parametrize("number", range(21))
-def test_mtcnn_finds_everyone_and_every_swapped_face(number):
-    scene = plan_scene(number, seconds=0.1, width=320)
-    true_places = sorted(scene.eye_centres()[0].mean(axis=1).tolist())
-
-    for picture in next(film(scene)):
-        found = sorted(sighting.face.between_eyes for sighting in detect_faces(Frame.from_rgb(picture)))
-        assert np.array(found) == pytest.approx(np.array(true_places), abs=6)

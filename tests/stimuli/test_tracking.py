@@ -25,11 +25,15 @@ WHITE = Frame.from_rgb(np.full((240, 320, 3), 255, np.uint8))
 
 
 @cache
-def shoot(number, seconds=1):
-    """A sample's pictures, and the true position of each eye in each."""
+def shoot_pair(number, seconds):
+    """A sample's pictures, the true position of each eye in each, and its fake's first picture."""
     scene = plan_scene(number, seconds=seconds, width=VIDEO.width)
-    pictures = np.array([real[..., :3].copy() for real, _ in film(scene)])
-    return pictures, scene.eye_centres().reshape(len(pictures), -1, 2)
+    reals, fakes = zip(*film(scene), strict=True)
+    return np.array(reals)[..., :3].copy(), scene.eye_centres().reshape(len(reals), -1, 2), fakes[0]
+
+
+def shoot(number, seconds=1):
+    return shoot_pair(number, seconds)[:2]
 
 
 def track(pictures, video=VIDEO):
@@ -75,6 +79,14 @@ def test_the_bar_covers_every_eye_of_every_sample(number):
     tracks = track(pictures)
     assert (tracks.people, tracks.coverage) == (eyes.shape[1] // 2, 1)
     assert_covered(tracks, eyes)
+
+
+@pytest.mark.parametrize("number", range(21))
+def test_every_swapped_face_is_found(number):
+    _, eyes, fake = shoot_pair(number, 1)
+    true_places = sorted(eyes[0].reshape(-1, 2, 2).mean(axis=1).tolist())
+    found = sorted(sighting.face.between_eyes for sighting in detect_faces(Frame.from_rgb(fake)))
+    assert np.array(found) == pytest.approx(np.array(true_places), abs=6)
 
 
 @pytest.mark.parametrize("number", [1, 5, 11])

@@ -1,5 +1,6 @@
 import math
 from argparse import BooleanOptionalAction
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from detectfakes.commands import ProductCommand
 from detectfakes.errors import InputError
 from detectfakes.jobs import wait_for
 from detectfakes.models import Job
-from stimuli.audit import audit_set
+from stimuli.audit import find_confounds
 from stimuli.media.recipe import RECIPE_FIELDS
 from stimuli.models import Stimulus, StimulusSet
 from stimuli.rendering.progress import count_stimuli
@@ -103,11 +104,21 @@ def finish_import(command: ProductCommand, stimulus_set: StimulusSet, jobs: list
     if has_need(stimulus_set.transforms, Need.FACES):
         for stimulus in ready.exclude(problem="").order_by("name"):
             command.tell(f"{stimulus}: {stimulus.problem}")
-    for warning in audit_set(stimulus_set):
-        command.tell(f"Warning: {warning}")
+    for confound in find_confounds(stimulus_set):
+        options = _spell_options(confound.remedies[0].options) if confound.remedies else ""
+        command.tell(f"Warning: {confound}" + (f" To do so, import again with {options}." if options else ""))
     noun, tried = stimulus_set.name_stimuli(), max(count_stimuli(jobs), done)
     command.stdout.write(
         f'The set "{stimulus_set}" has {ready.count()} {noun} ready ({tried - len(failed)} rendered now).'
     )
     if failed:
         raise InputError("\n".join([f"{len(failed)} of {tried} {noun} failed:", *failed]))
+
+
+def _spell_options(options: Mapping[str, Any]) -> str:
+    """A set's options, as this command takes them."""
+    flags = [f"{flag} {options[name]:g}" for flag, (name, *_) in VALUES.items() if name in options]
+    for flag, (name, _words) in SWITCHES.items():
+        if name in options:
+            flags.append(flag if options[name] else flag.replace("--", "--no-"))
+    return " ".join(flags)
