@@ -1,5 +1,6 @@
 """MTCNN's three networks (Zhang et al. 2016), built as ONNX from the `mtcnn` package's weights."""
 
+import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -8,13 +9,15 @@ from importlib.util import find_spec
 from typing import Any
 
 import cv2
+import lz4.frame
 import numpy as np
 
-# For each convolution, the window and padding of the pooling that follows it.
+# For each convolution, the window of the pooling that follows it, and its padding below and to the right.
+# That is spelt out because OpenCV 5.0 puts ONNX's automatic padding elsewhere, which moves the eyes.
 POOLING = {
-    "pnet": [(2, "SAME_UPPER"), None, None],
-    "rnet": [(3, "SAME_UPPER"), (3, "VALID"), None],
-    "onet": [(3, "SAME_UPPER"), (3, "VALID"), (2, "SAME_UPPER"), None],
+    "pnet": [(2, 1), None, None],
+    "rnet": [(3, 1), (3, 0), None],
+    "onet": [(3, 1), (3, 0), (2, 1), None],
 }
 _loading = threading.Lock()
 
@@ -87,12 +90,14 @@ class _Graph:
         negative = self.add("Sub", source, positive)
         return self.add("Add", positive, self.add("Mul", negative, slopes))
 
-    def serialise(self, outputs: list[str]) -> bytes:
+    def serialise(self, outputs: list[str], output_rank: int) -> bytes:
         from onnx import TensorProto, helper
 
-        images, *results = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ["images", *outputs]
-        )
+        def declare(name: str, sides: Sequence[int | None]) -> Any:
+            return helper.make_tensor_value_info(name, TensorProto.FLOAT, sides)
+
+        images = declare("images", [None, 3, None, None])
+        results = [declare(name, [None] * output_rank) for name in outputs]
         graph = helper.make_graph(self.nodes, "mtcnn", [images], results, self.constants)
         return helper.make_model(
             graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]
@@ -106,19 +111,21 @@ def _build(name: str) -> tuple[bytes, list[str]]:
         last = graph.add_layer(last, next(weights), next(weights))
         last = graph.add_prelu(last, next(weights).reshape(-1, 1, 1))
         if pooling:
-            last = graph.add(
-                "MaxPool", last, kernel_shape=[pooling[0]] * 2, strides=[2, 2], auto_pad=pooling[1]
-            )
+            window, padding = pooling
+            pads = [0, 0, padding, padding]
+            last = graph.add("MaxPool", last, kernel_shape=[window, window], strides=[2, 2], pads=pads)
     if name != "pnet":
         last = graph.add("Flatten", graph.add("Transpose", last, perm=[0, 3, 2, 1]))
         last = graph.add_prelu(graph.add_layer(last, next(weights), next(weights)), next(weights))
     heads = [graph.add_layer(last, kernel, next(weights)) for kernel in weights]
     heads[-1] = graph.add("Softmax", heads[-1], axis=1)
-    return graph.serialise(heads), heads
+    return graph.serialise(heads, output_rank=4 if name == "pnet" else 2), heads
 
 
 def _read_weights(name: str) -> Iterator[np.ndarray]:
     import joblib
 
     # Importing the package would import TensorFlow.
-    return iter(joblib.load(str(distribution("mtcnn").locate_file(f"mtcnn/assets/weights/{name}.lz4"))))
+    path = distribution("mtcnn").locate_file(f"mtcnn/assets/weights/{name}.lz4")
+    # If joblib unpacks it, Python 3.13 prints an error as the file is closed.
+    return iter(joblib.load(io.BytesIO(lz4.frame.decompress(path.read_bytes()))))

@@ -18,7 +18,7 @@ from stimuli.media.video.process import run_ffmpeg
 
 # Check any change with benchmarks.rendering: speed must never be bought with quality.
 QUICK_SEARCH = "me=dia:subme=1:partitions=none:bframes=3:b-adapt=0:weightp=0:weightb=0"
-SPREAD_BITS = "crf=21.7:aq-mode=2:aq-strength=0.5:rc-lookahead=24:qcomp=0.56:chroma-qp-offset=-1:deblock=1,1"
+SPREAD_BITS = "crf=21.9:aq-mode=2:aq-strength=0.5:rc-lookahead=24:qcomp=0.56:chroma-qp-offset=-1:deblock=1,1"
 # x264 would drop small changes between frames, and in a dark face those are all that there is to judge.
 KEEP_FAINT_DETAIL = "fast-pskip=0:dct-decimate=0:deadzone-inter=15"
 SETTING = {
