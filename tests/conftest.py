@@ -43,6 +43,12 @@ def forget_enrolment_counts():
     cache.clear()
 
 
+@pytest.fixture(autouse=True)
+def spare_child_processes_a_database(monkeypatch):
+    """One that loads the tests' settings would start a PostgreSQL of its own."""
+    monkeypatch.delenv("DETECTFAKES_TEST_DATABASE", raising=False)
+
+
 def require(found, name):
     return found or pytest.skip(f"{name} is not installed")
 

@@ -13,8 +13,8 @@ from analysis.statistics.crowds import Crowd, bound_share
 from analysis.wording import say_count, say_share
 
 HALVES_CAPTION = (
-    "“Half crowds” is the middle 95% of 1,000 draws of half the answers. It speaks of a crowd half this "
-    "size, so the whole crowd’s result can lie outside it."
+    "“Half crowds” is the middle 95% of 1,000 draws of about half the answers. It speaks of a crowd half "
+    "this size, so the whole crowd’s result can lie outside it."
 )
 CAPTION = (
     "The crowd’s verdict is the mean of the first verdicts on an untouched stimulus, which for choices is "
