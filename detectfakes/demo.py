@@ -12,7 +12,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import transaction
+from django.db import connection, transaction
 
 from detectfakes.storage import scratch_folder
 
@@ -45,14 +45,24 @@ def one_at_a_time() -> Iterator[None]:
         yield
 
 
+def has_studies() -> bool:
+    """It can be asked before the tables are made."""
+    model = apps.get_model("experiments.Study")
+    return model._meta.db_table in connection.introspection.table_names() and model.objects.exists()
+
+
+def set_up_set(name: str) -> None:
+    call_command("import_samples", "--set", name, *SETS[name], stdout=StringIO())
+    _run("simulate_advisor", name, "--model", "advisor", "--accuracy", ADVISOR_ACCURACY)
+
+
 def set_up_study(slug: str) -> None:
     demo = STUDIES[slug]
     if apps.get_model("experiments.Study").objects.filter(slug=slug).exists():
         return
     # The advisor comes last, so a set that has one is whole.
     if not apps.get_model("stimuli.DetectionModel").objects.filter(set__name=demo.set, name="advisor"):
-        call_command("import_samples", "--set", demo.set, *SETS[demo.set], stdout=StringIO())
-        _run("simulate_advisor", demo.set, "--model", "advisor", "--accuracy", ADVISOR_ACCURACY)
+        set_up_set(demo.set)
     _open(slug, demo)
 
 

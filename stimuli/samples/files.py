@@ -82,7 +82,8 @@ def _write_all(scenes: list[Scene], folder: Path, suffix: str, write: Write) -> 
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         try:
-            list(tqdm(pool.map(write_scene, scenes), "Drawing samples", len(scenes), unit="scene"))
+            # The check, which has only one clip, goes last, so that the threads end together.
+            list(tqdm(pool.map(write_scene, reversed(scenes)), "Drawing samples", len(scenes), unit="scene"))
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from detectfakes.commands import ProductCommand
+from detectfakes.commands import ProductCommand, make_folders, prepare_data
 from detectfakes.errors import InputError
 from detectfakes.storage import scratch_folder
 from stimuli.management.commands.import_stimuli import finish_import, names
@@ -17,6 +17,8 @@ MAX_PAIRS = 500
 
 class Command(ProductCommand):
     help = "Draw illustrated people and their face swaps, and import them as a set to try things out on."
+    # Drawing needs no database, so in the demo it goes on while the tables are being made.
+    needs_data = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--set", required=True, metavar="NAME", help="the set to create")
@@ -32,17 +34,21 @@ class Command(ProductCommand):
         if not 0 < pairs <= MAX_PAIRS:
             raise InputError(f"--pairs should be from 1 to {MAX_PAIRS}.")
         name, recipe = options["set"], {"transforms": transforms} if transforms else {}
-        check_transforms(transforms or [], [], name)
+        make_folders()
+        if transforms:
+            prepare_data()
+            check_transforms(transforms, [], name)
         folder = settings.DATA_DIR / ("sample-images" if images else "samples")
-        # A set that exists may trim or shrink its clips, so it renders them like any others.
-        renders_at_once = not images and not StimulusSet.objects.filter(name=name).exists()
         with scratch_folder() as scratch:
             renderer = SampleRenderer(scratch, transforms or list_default_transforms())
-            write = renderer.write_clips if renders_at_once else None
+            write = None if images else renderer.write_clips
             manifest = write_samples(folder, pairs, as_stills=images, write=write)
+            prepare_data()
             with transaction.atomic():
+                # A set that exists may trim or shrink its clips, so it renders them like any others.
+                is_new = not StimulusSet.objects.filter(name=name).exists()
                 import_stimuli(manifest, name, recipe=recipe, tell=self.tell)
                 stimulus_set = StimulusSet.named(name)
-                done = renderer.publish(stimulus_set)
+                done = renderer.publish(stimulus_set) if is_new else 0
                 jobs = queue_missing(stimulus_set)
         finish_import(self, stimulus_set, jobs, done)
