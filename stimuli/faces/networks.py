@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import distribution
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -126,6 +127,6 @@ def _read_weights(name: str) -> Iterator[np.ndarray]:
     import joblib
 
     # Importing the package would import TensorFlow.
-    path = distribution("mtcnn").locate_file(f"mtcnn/assets/weights/{name}.lz4")
+    path = Path(str(distribution("mtcnn").locate_file(f"mtcnn/assets/weights/{name}.lz4")))
     # If joblib unpacks it, Python 3.13 prints an error as the file is closed.
     return iter(joblib.load(io.BytesIO(lz4.frame.decompress(path.read_bytes()))))
