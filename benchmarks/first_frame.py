@@ -8,6 +8,7 @@ The floor is the browser's own share: a bare page that holds the next clip ready
 
 import argparse
 import json
+import random
 import shutil
 import statistics
 from contextlib import ExitStack, contextmanager
@@ -28,11 +29,13 @@ STUDIES = {
     "single, no feedback (waits for the save)": ("paper-single", {"has_check": False, "feedback": False}),
     "pair, from its feedback": ("paper-pairs", {}),
 }
+SILENT_STUDIES = {f"{name}, no sound track": STUDIES[name] for name in list(STUDIES)[:2]}
 # Whether the clip has a sound track, and whether a request comes between the click and the start.
 FLOORS = {
     "floor, with sound": (True, False),
     "floor, with sound, after one round trip": (True, True),
     "floor, no sound track": (False, False),
+    "floor, no sound track, after one round trip": (False, True),
 }
 FLOOR_PAGE = """<button>Next</button><main></main><script type="module">
 const clip = await (await fetch('/clip')).blob();
@@ -53,7 +56,9 @@ async function watch(video) {
     delete video.dataset.shown, delete video.dataset.moving;
     const note = name => video.dataset[name] = Date.now() - sessionStorage.clickedAt;
     do await nextPaint(); while (video.readyState < 2 || getComputedStyle(video).opacity == 0);
-    video.requestVideoFrameCallback(() => note('moving'));
+    // The first frame can be announced after its paint, and is no movement.
+    const onFrame = (_, {mediaTime}) => mediaTime ? note('moving') : video.requestVideoFrameCallback(onFrame);
+    video.requestVideoFrameCallback(onFrame);
     await nextPaint();
     note('shown');
 }
@@ -87,6 +92,8 @@ def open_slow_page(browser):
 def watch_trial(page):
     """Watch the trial on display, and return the milliseconds until it was shown and until it moved."""
     page.wait_for_function("s => document.querySelector('video')?.currentTime > s", arg=WATCH_S, polling=100)
+    # A person's click falls anywhere between two of the sound device's buffers, and so must ours.
+    page.wait_for_timeout(random.uniform(0, 100))
     slowest = "(videos, name) => Math.max(...videos.map(video => video.dataset[name]))"
     return [page.locator("video").evaluate_all(slowest, name) for name in ("shown", "moving")]
 
@@ -169,15 +176,16 @@ def summarise(waits):
     }
 
 
-def make_played_set(pairs):
+def make_played_set(pairs, has_sound=True):
     from django.conf import settings
 
     from stimuli.models import Rendition
     from tests.support.studies import make_set
 
-    stimulus_set = make_set(pairs=pairs)
-    first, *clips = (settings.VIDEO_DIR / rendition.file_name for rendition in Rendition.objects.all())
-    encode_clip(first)
+    stimulus_set = make_set("clips" if has_sound else "silent", pairs=pairs)
+    renditions = Rendition.objects.filter(stimulus__set=stimulus_set)
+    first, *clips = (settings.VIDEO_DIR / rendition.file_name for rendition in renditions)
+    encode_clip(first, has_sound)
     for clip in clips:
         clip.hardlink_to(first)
     return stimulus_set
@@ -189,15 +197,17 @@ def measure(trials):
     from tests.support.site import run_site
     from tests.support.studies import make_study
 
-    stimulus_set = make_played_set(pairs=trials + 1)
+    sounding, silent = (make_played_set(trials + 1, has_sound) for has_sound in (True, False))
     with run_site("--no-worker") as site, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
-        for number, (name, (preset, options)) in enumerate(STUDIES.items()):
+        for number, (name, (preset, options)) in enumerate((STUDIES | SILENT_STUDIES).items()):
+            stimulus_set = sounding if name in STUDIES else silent
             study = make_study(preset, stimulus_set, f"study{number}", trials + 1, options)
             with open_slow_page(browser) as page:
                 yield name, time_study(page, site + study.get_absolute_url(), trials)
         with open_slow_page(browser) as page:
-            addresses = [site + rendition.url for rendition in Rendition.objects.all()[: trials + 1]]
+            renditions = Rendition.objects.filter(stimulus__set=sounding)[: trials + 1]
+            addresses = [site + rendition.url for rendition in renditions]
             yield "a bare page for each trial", time_page_per_trial(page, addresses)
         for name, floor in FLOORS.items():
             with open_slow_page(browser) as page:
