@@ -32,7 +32,16 @@ STICK_UNTIL_LOADED_AGAIN = """
 const media = HTMLMediaElement.prototype, {load} = media;
 const {get} = Object.getOwnPropertyDescriptor(media, 'currentTime');
 media.load = function () { this.isFresh = true; load.call(this) };
-Object.defineProperty(media, 'currentTime', {get() { return this.isFresh ? get.call(this) : 0 }});"""
+Object.defineProperty(media, 'currentTime', {get() { return this.isFresh ? get.call(this) : 0.004 }});"""
+# Gives where the video froze, and the trial's viewing time when it is loaded again, in milliseconds.
+FREEZE_UNTIL_LOADED_AGAIN = """async video => {
+    const {recall} = await import('/static/site/store.js');
+    const frozenS = video.currentTime;
+    Object.defineProperty(video, 'currentTime', {get: () => frozenS, set() {}, configurable: true});
+    await new Promise(resolve => video.addEventListener('emptied', resolve));
+    delete video.currentTime;
+    return [1000 * frozenS, recall('watched 1')];
+}"""
 SLOW_LINE = {"offline": False, "latency": 0, "downloadThroughput": 100_000, "uploadThroughput": 100_000}
 LOG_TREATMENT = """() => window.treatment = [...document.querySelectorAll('video')].map(video => {
     const log = [];
@@ -192,9 +201,19 @@ def test_a_slow_download_shows_its_progress_and_a_lost_one_names_the_connection(
 
 def test_a_clip_that_stood_ready_and_does_not_start_is_loaded_afresh(page, publish):
     page.add_init_script(STICK_UNTIL_LOADED_AGAIN)
-    reach(page, publish(options=PLAIN, clip=LONG).link, "feedback")
+    reach(page, publish(options=PLAIN | {"min_view_s": 0.2}, clip=LONG).link, "feedback")
     figures = list_trials()[0].playback
     assert (figures["plays"], figures["retries"]) == (1, 0)
+
+
+def test_a_pair_whose_second_half_freezes_gains_no_viewing_time_until_both_are_loaded_afresh(page, publish):
+    visitor = reach(page, publish("paper-pairs", clip=LONG).link, "pair")
+    wait_for_media_time(page, 0.2)
+    frozen_at_ms, watched_ms = page.locator("video").last.evaluate(FREEZE_UNTIL_LOADED_AGAIN)
+    assert watched_ms < frozen_at_ms + 300
+    page.wait_for_function(IN_STEP)
+    visitor.answer()
+    assert list_trials()[0].playback["stalls"] >= 2
 
 
 def test_a_clip_that_never_moves_cannot_be_judged_and_offers_a_retry(page, publish):

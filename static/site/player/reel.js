@@ -5,6 +5,8 @@ const DRIFT_S = 0.25;
 // On a device too busy to keep two videos level, more seeking would only leave less time to play.
 const REALIGN_EVERY_MS = 3000;
 const STUCK_AFTER_MS = 700;
+// Even the clock of a clip that is stuck can creep a few milliseconds.
+const MOVED_S = 0.05;
 
 export class Reel {
   /** A limit is met once no more than this is left of it. */
@@ -14,6 +16,7 @@ export class Reel {
   #drops = 0;
   #lastTime = 0;
   #realignedAt = -Infinity;
+  #realignedToS = -Infinity;
   #hasPlayed = false;
   #isAtStart = true;
   /** When it will count as stuck: null before it is played, and Infinity once it has moved. */
@@ -26,9 +29,9 @@ export class Reel {
     this.#sides = sides;
     for (const figure of ["watched_ms", "replays", "stalls"]) count(figure, 0);
     const listen = (element, type, handle) => element.addEventListener(type, handle, { signal });
-    // What a seek jumps over has not been watched.
-    listen(elements[0], "seeking", () => (this.#lastTime = elements[0].currentTime));
     elements.forEach((element, index) => {
+      // What a seek jumps over has not been watched.
+      listen(element, "seeking", () => (this.#lastTime = this.#timeS));
       // Going by the shorter video keeps a difference in length from giving the fake away.
       listen(element, "ended", () => {
         if (element.ended) onEnd();
@@ -42,6 +45,15 @@ export class Reel {
 
   get isPaused() {
     return this.elements.some((element) => element.paused && !element.ended);
+  }
+
+  /** A pair has played only as far as its slower half, so either one's freezing is noticed. */
+  get #timeS() {
+    return Math.min(...this.elements.map((element) => element.currentTime));
+  }
+
+  get #isSeeking() {
+    return this.elements.some((element) => element.seeking);
   }
 
   /** Rejects where the browser wants a tap first. */
@@ -96,8 +108,8 @@ export class Reel {
   /** Call on every frame. Returns the milliseconds played since the last call. */
   advance() {
     const [first] = this.elements;
-    const playedMs = first.seeking ? 0 : 1000 * Math.max(0, first.currentTime - this.#lastTime);
-    this.#lastTime = first.currentTime;
+    const playedMs = this.#isSeeking ? 0 : 1000 * Math.max(0, this.#timeS - this.#lastTime);
+    this.#lastTime = this.#timeS;
     this.#count("watched_ms", playedMs);
     if (first.localName === "video") this.#countDrops();
     else first.parentElement?.style.setProperty("--played", first.currentTime / first.duration || 0);
@@ -108,11 +120,16 @@ export class Reel {
 
   /** WebKitGTK can start a clip as late as it has stood ready, but starts one that is loaded afresh at once. */
   #reloadIfStuck() {
-    if (this.elements.every((element) => element.currentTime > 0)) this.#stuckAt = Infinity;
+    if (this.#timeS > MOVED_S) this.#stuckAt = Infinity;
     if (this.#stuckAt === null || performance.now() < this.#stuckAt) return;
     this.#stuckAt = Infinity;
+    this.#reload(0);
+  }
+
+  #reload(timeS) {
     for (const element of this.elements) {
       element.load();
+      if (timeS) element.currentTime = timeS;
       // One that is refused stays paused, and the player then offers a button.
       element.play().catch(() => {});
     }
@@ -143,13 +160,16 @@ export class Reel {
    */
   #keepInStep() {
     for (const element of this.elements) if (element.playbackRate !== 1) element.playbackRate = 1;
-    const times = this.elements.map((element) => element.currentTime);
-    const earliest = Math.min(...times);
-    if (Math.max(...times) - earliest < DRIFT_S || this.elements.some((element) => element.seeking)) return;
+    const earliest = this.#timeS;
+    const isLevel = this.elements.every((element) => element.currentTime - earliest < DRIFT_S);
+    if (isLevel || this.#isSeeking) return;
     if (performance.now() < this.#realignedAt + REALIGN_EVERY_MS) return;
     this.#realignedAt = performance.now();
     this.#count("stalls", 1);
-    for (const element of this.elements) element.currentTime = earliest;
+    // A half that has not moved since the last seek would not for another.
+    if (Math.abs(earliest - this.#realignedToS) < MOVED_S) this.#reload(earliest);
+    else for (const element of this.elements) element.currentTime = earliest;
+    this.#realignedToS = earliest;
   }
 }
 
