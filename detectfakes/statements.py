@@ -34,6 +34,7 @@ def exists(statement: str, values: Sequence[Any]) -> bool:
 
 def _prepare(statement: str, connection: Any, cursor: Any) -> str:
     """PostgreSQL takes longer to parse and plan these than to run them, so each connection does that once."""
+    # Django's wrapper outlives a reconnection, and the server's prepared statements do not.
     if getattr(connection, "prepared_on", None) is not connection.connection:
         connection.prepared_on, connection.prepared, connection.runs = connection.connection, set(), 0
     connection.runs += 1
@@ -48,7 +49,9 @@ def _prepare(statement: str, connection: Any, cursor: Any) -> str:
 
 @cache
 def _write_prepared(statement: str) -> tuple[str, str]:
-    name, numbers = f"ready_{hashlib.sha256(statement.encode()).hexdigest()[:16]}", itertools.count(1)
+    """The SQL that prepares a statement, with $1, $2 and so on for its blanks, and the SQL that runs it."""
+    name = f"ready_{hashlib.sha256(statement.encode()).hexdigest()[:16]}"
+    numbers = itertools.count(1)
     numbered = re.sub("%s", lambda _blank: f"${next(numbers)}", statement)
     return f"PREPARE {name} AS {numbered}", f"EXECUTE {name}({list_blanks(statement.count('%s'))})"
 
