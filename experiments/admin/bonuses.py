@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -109,21 +110,16 @@ class Settle(AboutBonuses, Confirmation):
 
     @property
     def batch(self) -> ledger.Batch | None:
-        named = (each for each in ledger.list_batches(self.study) if each.name == self.name)
-        return next(
-            (each for each in named if each.state == self.state and self.outcome in each.outcomes), None
-        )
+        batch = ledger.find_batch(self.study, self.name, self.state)
+        return batch if batch and self.outcome in batch.outcomes else None
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return super().get(request, *args, **kwargs) if self.batch else redirect(self.way_back)
 
     def explain(self) -> list[str]:
-        batch = self.batch
-        return (
-            [f"Bonuses: {batch.people}, for {batch.total} in all.", CONSEQUENCES[self.outcome]]
-            if batch
-            else []
-        )
+        if not (batch := self.batch):
+            return []
+        return [f"Bonuses: {batch.people}, for {batch.total} in all.", CONSEQUENCES[self.outcome]]
 
     def act(self, form: forms.Form) -> str:
         if count := ledger.settle(self.study, self.name, self.state, self.outcome):
@@ -211,7 +207,8 @@ class EraseIds(AboutBonuses, Confirmation):
         return {"remarks": self.needs}
 
     def act(self, form: forms.Form) -> str:
-        self.report(
-            f"Erased the recruiter ids: {erase_ids(self.study, form.cleaned_data.get('anyway', False))}."
-        )
+        if count := erase_ids(self.study, form.cleaned_data.get("anyway", False)):
+            self.report(f"Erased the recruiter ids: {count}.")
+        else:
+            messages.info(self.request, "There was no recruiter id left to erase.")
         return self.way_back

@@ -87,9 +87,13 @@ def find_debts(study: Study) -> Debts:
     debts = Debts([], [], [])
     for person, earned, is_sure in award_bonuses(study):
         if person.pk not in unsettled and (amount := earned - paid.get(person.pk, 0)) > 0:
-            payable = debts.owed if is_sure else debts.unsure
-            lines = payable if SAFE_ID.fullmatch(person.recruiter_id) else debts.unpayable
-            lines.append(Line(person.pk, person.code, person.recruiter_id, amount))
+            line = Line(person.pk, person.code, person.recruiter_id, amount)
+            if not SAFE_ID.fullmatch(person.recruiter_id):
+                debts.unpayable.append(line)
+            elif is_sure:
+                debts.owed.append(line)
+            else:
+                debts.unsure.append(line)
     return debts
 
 
@@ -106,6 +110,13 @@ def list_cautions(study: Study, debts: Debts) -> list[str]:
         cautions.append(f"Finished with an id that is in doubt: {doubted}. They earn nothing until accepted.")
     if doubtful := list_entries(study).filter(state=Bonus.State.DOUBTFUL).count():
         cautions.append(f"Doubtful payments: {doubtful}. They will not be sent again until they are settled.")
+    erased = list_entries(study).filter(state=Bonus.State.LISTED, participant__recruiter_id="")
+    if amounts := list(erased.values_list("amount", flat=True)):
+        cautions.append(
+            f"Erased since the open list was made, and so no longer in its file: {len(amounts)}, for "
+            f"{sum(amounts)} in all. Recording the list as paid records theirs too. If you have not paid it "
+            "yet, cancel it and make another."
+        )
     if codes := ", ".join(line.code for line in debts.unpayable):
         cautions.append(
             f"Left out of the file, as their id is erased or is none that a recruiter gives: {codes}."
@@ -164,19 +175,20 @@ def list_batches(study: Study) -> list[Batch]:
     ]
 
 
+def find_batch(study: Study, name: str, state: str) -> Batch | None:
+    return next((each for each in list_batches(study) if each.name == name and each.state == state), None)
+
+
 @transaction.atomic
 def settle(study: Study, batch: str, state: str, outcome: str) -> int:
     """Record what became of a batch's lines that are in this state. Returns how many there were."""
     lock_study(study)
-    if not (found := next((each for each in list_batches(study) if each[:2] == (batch, state)), None)):
+    if not (found := find_batch(study, batch, state)):
         return 0
     if outcome not in found.outcomes:
         raise InputError("That cannot be said of these bonuses.")
-    if (
-        outcome == Bonus.State.UNPAID
-        and found.way != Bonus.Way.LIST
-        and found.made_at > timezone.now() - SETTLING
-    ):
+    may_be_on_its_way = found.way != Bonus.Way.LIST and found.made_at > timezone.now() - SETTLING
+    if outcome == Bonus.State.UNPAID and may_be_on_its_way:
         minutes = SETTLING.seconds // 60
         raise InputError(
             f"Prolific may still be paying these. Look again {minutes} minutes after they were sent."

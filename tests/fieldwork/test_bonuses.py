@@ -184,6 +184,19 @@ def test_bonuses_need_a_payment():
         run("bonuses", "study")
 
 
+def test_an_open_list_tells_of_those_erased_since_it_was_made():
+    study = make_paid(bonuses=[{"kind": "per_correct", "amount": "0.10"}])
+    stays, leaves = recruit(study, "rrrr"), recruit(study, "rrww")
+    assert "Erased since" not in run("bonuses", "study", "--fix")[1]
+    leaves.leave("withdraw")
+    lines, remarks = run("bonuses", "study")
+    assert lines == f"{stays.pid},0.40\n" and "no longer in its file: 1, for 0.20" in remarks
+    run("bonuses", "study", "--cancel")
+    assert "Erased since" not in run("bonuses", "study", "--fix")[1]
+    run("bonuses", "study", "--paid")
+    assert [batch.total for batch in ledger.list_batches(study) if batch.state == "paid"] == [Decimal("0.40")]
+
+
 def test_ids_are_erased_once_nothing_needs_them_and_the_answers_stay():
     study = make_paid()
     long, short = recruit(study, "rrrr"), recruit(study, "wwww", "17")
