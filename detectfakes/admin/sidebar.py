@@ -31,4 +31,5 @@ def list_sections(request: HttpRequest) -> list[dict[str, Any]]:
 
 
 def _rank(model: dict[str, Any]) -> int:
-    return [*ICONS, model["object_name"]].index(model["object_name"])
+    name = model["object_name"]
+    return list(ICONS).index(name) if name in ICONS else len(ICONS)

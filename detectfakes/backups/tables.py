@@ -117,10 +117,11 @@ def _read_rows(model: type[Model], file: IO[bytes]) -> None:
         vars(field).update(auto_now=False, auto_now_add=False)
     rows = map(json.loads, file)
     columns = next(rows)
+    # Other fields read their own text as they are saved.
+    binary_fields = [field for field in model._meta.concrete_fields if isinstance(field, BinaryField)]
     while batch := [dict(zip(columns, row, strict=True)) for row in islice(rows, BATCH_ROWS)]:
-        # Other fields read their own text as they are saved.
-        for field in model._meta.concrete_fields:
-            for row in batch if isinstance(field, BinaryField) else ():
+        for field in binary_fields:
+            for row in batch:
                 row[field.attname] = field.to_python(row[field.attname])
         model._base_manager.bulk_create(model(**row) for row in batch)
 

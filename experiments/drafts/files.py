@@ -87,8 +87,9 @@ class Loader(yaml.BaseLoader):
 def write_study_file(study: Study, with_codes: bool = False) -> str:
     """Completion codes pay whoever knows them, so they are left out unless asked for."""
     values = {"format": FORMAT, **describe_study(study)}
-    for name in () if with_codes else Study.EXIT_FIELDS:
-        del values[name]
+    if not with_codes:
+        for name in Study.EXIT_FIELDS:
+            del values[name]
     values["phrases"] = dict(sorted(study.phrases.items()))
     values["analyses"] = [
         _shorten({name: each[name] for name in list_options(PlannedAnalysis)}, PlannedAnalysis)

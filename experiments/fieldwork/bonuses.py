@@ -99,4 +99,9 @@ def _draw_lots(study: Study) -> set[str]:
     marks = defaultdict(list)
     for code, correct in trials.order_by("participant", "step").values_list("participant__code", "correct"):
         marks[code].append(correct)
-    return {code for code, own in marks.items() if own[int(hash_identity(study, "lot", code), 16) % len(own)]}
+    lucky = set()
+    for code, own in marks.items():
+        drawn = int(hash_identity(study, "lot", code), 16) % len(own)
+        if own[drawn]:
+            lucky.add(code)
+    return lucky

@@ -10,15 +10,8 @@ from experiments.vocabulary import Status
 
 NEEDED = (
     *("study", "protocol", "cohort", "treated_as", "arms", "step", "status", "has_ended", "resumes_at"),
-    *(
-        "identity",
-        "recruiter_id",
-        "recruiter_params",
-        "id_status",
-        "recruiter_status",
-        "last_step",
-        "passed_check",
-    ),
+    *("identity", "recruiter_id", "recruiter_params", "id_status", "recruiter_status"),
+    *("last_step", "passed_check"),
 )
 
 

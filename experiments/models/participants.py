@@ -25,8 +25,7 @@ class Participant(models.Model):
     protocol = models.ForeignKey(Protocol, models.PROTECT, related_name="participants", db_index=False)
     code = models.CharField(max_length=16, default=make_code, help_text="Names the participant in exports.")
     token = models.CharField(max_length=32, default=make_token)
-    # For whoever comes back with the recruiter id but not the key. It can go on with the run, but not erase
-    # it.
+    # For whoever comes back with the recruiter id but not the key. They can go on, but cannot withdraw.
     guest_token = models.CharField(max_length=40, null=True, blank=True)  # noqa: DJ001 (it is unique)
     key_hash = models.CharField(max_length=64, blank=True, help_text="Of the browser's key at consent.")
     # A keyed hash of the recruiter id or the browser's key, so that enrolling again resumes the run.

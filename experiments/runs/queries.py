@@ -78,7 +78,7 @@ def insert_participant(person: Participant) -> None:
 
 
 def read_participant(token: str) -> tuple[Participant, str | None] | None:
-    """With the hash of their study's newest protocol."""
+    """The token's owner, with the hash of their study's newest protocol."""
     column = "guest_token" if token.startswith(GUEST_PREFIX) else "token"
     latest_protocol = f"SELECT protocol_id FROM {STUDIES} study WHERE study.id = study_id"
     statement = f"SELECT {PERSON.columns}, ({latest_protocol}) FROM {PEOPLE} WHERE {column} = %s"
@@ -105,10 +105,11 @@ def save_answer(person: Participant, answer: NewAnswer, names: tuple[str, ...]) 
 
 
 def insert_answers(person: Participant, rows: Sequence[Sequence[Any]]) -> None:
-    """All of a simulated person's, from `list_answer`. They bear the time when the person was last seen."""
+    """Store a simulated person's answers, from `list_answer`, dated when the person was last seen."""
     shared = (person.pk, write_value(person.last_seen_at))
     for start in range(0, len(rows), ROWS_AT_ONCE):
-        chunk, values = rows[start : start + ROWS_AT_ONCE], list[Any]()
+        chunk = rows[start : start + ROWS_AT_ONCE]
+        values: list[Any] = []
         for row in chunk:
             values += shared
             values += row
@@ -116,7 +117,7 @@ def insert_answers(person: Participant, rows: Sequence[Sequence[Any]]) -> None:
 
 
 def list_answer(answer: NewAnswer) -> tuple[Any, ...]:
-    """Its values for the database, but for whose it is and when it was given."""
+    """An answer's values for the database, without its participant and its time."""
     given, shown, playback = write_json(answer.given), write_json(answer.shown), write_json(answer.playback)
     feedback = None if answer.feedback is None else write_json(answer.feedback)
     return (*read_plain(answer), given, shown, playback, feedback)

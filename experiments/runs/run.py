@@ -168,8 +168,10 @@ class Run:
     def _record_trial(self, answer: NewAnswer, turn: Turn, responses: Responses | None) -> None:
         trial, screen = turn.trial, turn.screen
         assert trial and screen
-        is_first_verdict = bool(screen.verdict) and not turn.is_later_verdict
-        answer.kind = trial.block.layout if is_first_verdict else "update" if screen.verdict else "question"
+        if not screen.verdict:
+            answer.kind = "question"
+        else:
+            answer.kind = "update" if turn.is_later_verdict else trial.block.layout
         answer.position = turn.stop.position
         answer.stimulus, answer.transform = trial.clip.name, trial.transform
         answer.role, answer.is_fake, answer.skipped = trial.role, trial.clip.is_fake, responses is None

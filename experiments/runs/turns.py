@@ -22,6 +22,7 @@ Known = Mapping[str, Sequence[Any]]
 SKIP = {"skipped": True}
 KEEP_GOING = "more"
 
+# Every turn looks at these, and `map` with a getter is quicker than a generator.
 _get_test, _get_shuffles = attrgetter("show_if"), attrgetter("shuffles")
 
 

@@ -80,10 +80,10 @@ class Viewing(Run):
             self.move_to(0 if start.step == CONSENT else len(stops))
             return
         person.step = next(at for at, stop in enumerate(stops) if stop.step.name == start.step)
-        if round := self.stop.round:
+        if a_round := self.stop.round:
             self._check_is_dealt()
-            position = round.first_position + round.has_check
-            levels = tuple(start.levels[factor.name] for factor in round.block.within)
+            position = a_round.positions[1 if a_round.has_check else 0]
+            levels = tuple(start.levels[factor.name] for factor in a_round.block.within)
             person.plan[position - 1] = person.plan[position - 1]._replace(levels=levels)
             person.step = self.route.trial_starts[position]
             self._pass_screens_before(start.screen)

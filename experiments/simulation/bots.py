@@ -127,10 +127,12 @@ class Bot:
         return value if fallback is None else fallback
 
     def _try_answers(self, ask: Keyed) -> Iterator[Any]:
-        key = ask.read_test(ask.correct).values if ask.correct else ()
-        for written in (*key, list(key)) if key else ():
-            with suppress(Unreadable):
-                yield ask.read(written)
+        if ask.correct:
+            key = ask.read_test(ask.correct).values
+            # Each value alone, and then all of them, for an ask that takes several.
+            for written in (*key, list(key)):
+                with suppress(Unreadable):
+                    yield ask.read(written)
         leanings = [self._find_trait(ask.name), *(self.random.random() for _ in range(TRIES)), 0, 1]
         yield from (ask.imitate(Mind(self.random, leaning)) for leaning in leanings)
 

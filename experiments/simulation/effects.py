@@ -25,9 +25,12 @@ class Effect(NamedTuple):
         return f"{':'.join(filter(None, [self.cause, self.block, self.label]))}={self.size:g}"
 
     def falls_on(self, trial: Showing) -> bool:
+        if self.block and self.block != trial.block.name:
+            return False
+        if not self.label:
+            return True
         # A pair holds both labels, so nothing can affect just one of them.
-        label = "" if trial.fake_side else "fake" if trial.truth else "real"
-        return self.block in ("", trial.block.name) and self.label in ("", label)
+        return not trial.fake_side and self.label == ("fake" if trial.truth else "real")
 
     def applies_to(self, design: Design) -> bool:
         blocks = [block for block in design.met_blocks if block.verdicts and self.block in ("", block.name)]

@@ -36,7 +36,9 @@ class Action:
 
 def upload_stimuli(stimulus_set: StimulusSet, form: forms.BaseForm) -> str:
     values = form.cleaned_data
-    if not (mends := all(is_list(file.name) for file in values["clips"])):
+    # A manifest sent alone corrects the refused upload. Anything else replaces it.
+    mends = all(is_list(file.name) for file in values["clips"])
+    if not mends:
         discard_refused(stimulus_set)
     receive_upload(
         stimulus_set,

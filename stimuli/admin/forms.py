@@ -197,11 +197,10 @@ class SettingsForm(ChangesForm, forms.ModelForm):
         if AUDIO.name in instance.stimuli.values_list("renditions__medium", flat=True).distinct():
             media = [*media, AUDIO]
         unused = set(RECIPE_FIELDS).difference(*(medium.options for medium in media))
-        unused |= {
-            name
-            for name, is_used in [("transforms", offered), ("members", may_share and members.queryset)]
-            if not is_used
-        }
+        if not offered:
+            unused.add("transforms")
+        if not may_share or not members.queryset:
+            unused.add("members")
         for name in unused:
             del self.fields[name]
 

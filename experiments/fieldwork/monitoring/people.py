@@ -84,9 +84,8 @@ class Retention(NamedTuple):
 def read_people(study: Study, people: QuerySet[Participant], progress: Sequence[Progress]) -> list[Batch]:
     """Those between sessions come from `progress`, which knows whether they missed the next."""
     is_active = Case(When(study.match_at_work(), then=True), default=False, output_field=BooleanField())
-    alike = (
-        people.exclude(status=Status.WAITING).annotate(is_active=is_active).values_list(*Batch._fields[:-2])
-    )
+    others = people.exclude(status=Status.WAITING).annotate(is_active=is_active)
+    alike = others.values_list("cohort", "arms", "status", "passed_check", "last_step", "is_active")
     batches = [Batch(*row) for row in alike.annotate(Count("pk"), Min("step"))]
     for person, _sessions, pause in progress:
         if pause:
@@ -112,11 +111,16 @@ def count_heads(batches: Iterable[Batch]) -> Headcount:
     count = Headcount()
     for batch in batches:
         count.enrolled += batch.size
-        count.active += batch.size * batch.is_active
-        count.waiting += batch.size * (batch.status == Status.WAITING)
-        count.finished += batch.size * (batch.status == Status.FINISHED)
-        count.passed_check += batch.size * (batch.passed_check is True)
-        count.failed_check += batch.size * (batch.passed_check is False)
+        if batch.is_active:
+            count.active += batch.size
+        elif batch.status == Status.WAITING:
+            count.waiting += batch.size
+        elif batch.status == Status.FINISHED:
+            count.finished += batch.size
+        if batch.passed_check:
+            count.passed_check += batch.size
+        elif batch.passed_check is False:
+            count.failed_check += batch.size
     return count
 
 

@@ -9,7 +9,7 @@ from experiments.fieldwork.monitoring.trials import RUSHED_MS, Cell, Conduct
 from experiments.fieldwork.signs import Signs
 from experiments.protocol import figures
 
-# In fewer, a careful person could well give one answer throughout.
+# In fewer trials, a careful person could well give one answer throughout.
 FEWEST_TRIALS = 8
 CLIPS_LISTED = 5
 TROUBLES = {"skips": "Skipped", "retried": "Loaded only after a retry", "stalled": "Stalled while playing"}
@@ -67,5 +67,8 @@ def count_playback(conduct: Sequence[Conduct]) -> Counter[str]:
 
 def describe_playback(counts: Counter[str], cells: Sequence[Cell]) -> Playback:
     troubles = {words: counts[name] for name, words in TROUBLES.items()}
-    skips = Counter(f"{cell.stimulus} ({cell.transform})" for cell in cells for _ in range(cell.skips))
+    skips: Counter[str] = Counter()
+    for cell in cells:
+        if cell.skips:
+            skips[f"{cell.stimulus} ({cell.transform})"] += cell.skips
     return Playback(counts["shown"], troubles, skips.most_common(CLIPS_LISTED))

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import orjson
 from django.core.cache import cache
@@ -43,17 +44,22 @@ class Totals:
 def read_totals(study: Study, people: QuerySet[Participant], unjudged_blocks: Collection[str]) -> Totals:
     is_left_out = Case(When(study.match_left_out(), then=True), default=False, output_field=BooleanField())
     # An answer moves someone's step or ends their run, and erasure changes their status.
-    states = people.order_by("pk").values_list("pk", is_left_out, "code", "step", "status", "has_ended")
-    rows, totals = list(states), Totals()
-    for start in range(0, len(rows), PEOPLE_AT_ONCE):
-        some = rows[start : start + PEOPLE_AT_ONCE]
-        key, digest = f"totals-{some[0][2]}", hashlib.sha256(orjson.dumps(some)).digest()
-        kept_digest, part = cache.get(key, (None, None))
-        if kept_digest != digest:
-            part = _add_up({row[0]: row[1] for row in some}, unjudged_blocks)
-            cache.set(key, (digest, part), KEPT_S)
-        totals.add(part)
+    states = list(people.order_by("pk").values_list("code", "pk", is_left_out, "step", "status", "has_ended"))
+    totals = Totals()
+    for start in range(0, len(states), PEOPLE_AT_ONCE):
+        totals.add(_recall_or_add_up(states[start : start + PEOPLE_AT_ONCE], unjudged_blocks))
     totals.counted = _merge(totals.counted)
+    return totals
+
+
+def _recall_or_add_up(states: list[tuple[Any, ...]], unjudged_blocks: Collection[str]) -> Totals:
+    """A group's totals are kept under its first person's code, for as long as nobody's state changes."""
+    first_code = states[0][0]
+    key, digest = f"totals-{first_code}", hashlib.sha256(orjson.dumps(states)).digest()
+    kept_digest, totals = cache.get(key, (None, None))
+    if kept_digest != digest:
+        totals = _add_up({pk: is_left_out for _code, pk, is_left_out, *_rest in states}, unjudged_blocks)
+        cache.set(key, (digest, totals), KEPT_S)
     return totals
 
 
@@ -72,6 +78,7 @@ def _add_up(is_left_out: dict[int, bool], unjudged_blocks: Collection[str]) -> T
 
 
 def _merge(cells: Iterable[Cell]) -> list[Cell]:
+    """One cell for each place, with the sum of each count."""
     alike: dict[tuple[str, ...], list[Sequence[int]]] = defaultdict(list)
     for cell in cells:
         alike[cell.place].append(cell.counts)

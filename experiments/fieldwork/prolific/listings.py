@@ -132,7 +132,9 @@ def _write_ways(study: Study, session: int, site_url: str) -> Reply:
     completing = set()
     for path in load_opened(study).paths:
         breaks = [study.exit_sessions[step.name] for step in path.steps if isinstance(step, Break)]
-        completing.update([*breaks, study.exit_finished][session - 1 : session])
+        session_codes = [*breaks, study.exit_finished]
+        if session <= len(session_codes):  # Some arms may have fewer sessions.
+            completing.add(session_codes[session - 1])
     exits = [(code, "COMPLETED", REVIEW) for code in sorted(completing)]
     exits += [(getattr(study, name), *how) for name, how in EXITS.items()]
     codes = [
@@ -178,17 +180,16 @@ def _make_group(prolific: Prolific, earlier: Listing, name: str) -> str:
 
 
 def _record(prolific: Prolific, study: Study, session: int, remote: Reply, user: Any) -> Listing:
-    filters = (each for each in remote.get("filters") or () if session > 1)
     groups = (
         each["selected_values"][0]
-        for each in filters
+        for each in remote.get("filters") or ()
         if each.get("filter_id") == "participant_group_allowlist"
     )
     facts = {
         "remote_id": remote["id"],
         "owner": user,
         "account_id": prolific.ask("GET", "users/me/")["id"],
-        "group_id": next(groups, ""),
+        "group_id": next(groups, "") if session > 1 else "",
     }
     listing = Listing.objects.get_or_create(study=study, session=session, defaults=facts)[0]
     _note(listing, remote)
@@ -209,8 +210,12 @@ def _note(listing: Listing, remote: Reply) -> None:
 def quote(prolific: Prolific, listing: Listing, places: int | None = None) -> Quote:
     """From the study as Prolific now has it. `places` is the new total of one that is published."""
     remote = refresh(prolific, listing)
-    places = listing.places if listing.is_draft else max(places or 0, listing.places)
-    added, cents = places - (0 if listing.is_draft else listing.places), 0
+    if listing.is_draft:
+        places = added = listing.places
+    else:
+        places = max(places or 0, listing.places)
+        added = places - listing.places
+    cents = 0
     if added:
         body = {"reward": listing.reward_cents, "total_available_places": added}
         cents = prolific.ask("POST", "study-cost-calculator/", body)["total_cost"]

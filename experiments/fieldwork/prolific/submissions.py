@@ -1,6 +1,6 @@
 """Keeping submissions in step with runs: their statuses, late checks, invitations and approval."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -70,9 +70,12 @@ def sync(prolific: Prolific, study: Study, user: Any = None) -> list[Submission]
 
 def _note_statuses(submissions: Sequence[Submission]) -> None:
     newest = {each.progress.person: each.status for each in submissions}
-    for status in set(newest.values()):
-        changed = [person.pk for person, now in newest.items() if now == status != person.recruiter_status]
-        for pks in split(changed):
+    changed = defaultdict(list)
+    for person, status in newest.items():
+        if status != person.recruiter_status:
+            changed[status].append(person.pk)
+    for status, people in changed.items():
+        for pks in split(people):
             kept = Participant.objects.filter(pk__in=pks).exclude(status=Status.WITHDRAWN)
             kept.update(recruiter_status=status[:30])
     _verify(list(newest))
