@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from analysis.dataset.parsing import ARM_PREFIX, WITHIN_PREFIX
-from analysis.regression.coding import REFERENCE_LEVELS, order_levels
+from analysis.regression.coding import INTERCEPT, REFERENCE_LEVELS, order_levels
 from analysis.regression.formula import parse_formula
 from analysis.regression.where import select_rows
 from analysis.statistics.conditions import Treatment
@@ -23,6 +23,8 @@ from experiments.simulation.effects import Effect
 from experiments.vocabulary import Cohort
 
 NO_BASELINE = "none"
+# Stands in for a control where a design has nothing else to compare with.
+CHANCE, CHANCE_ACCURACY = "chance", 0.5
 OUTCOMES = ("accuracy", "correct", "final_accuracy", "final_correct")
 
 
@@ -50,9 +52,13 @@ class Contrast:
     # Fixed effects need both sides to judge the same stimuli in the same layout.
     absorbs_stimuli: bool
     treated_as: str
+    # The level is compared with guessing, so the test is whether the mean differs from one half.
+    is_against_chance: bool = False
 
     @property
     def formula(self) -> str:
+        if self.is_against_chance:
+            return f"{self.outcome} ~ 1"
         terms = f'C({self.column}, ref="{self.control}")'
         if self.baseline:
             terms += f' * C(block, ref="{self.baseline}")'
@@ -60,7 +66,8 @@ class Contrast:
 
     @property
     def where(self) -> str:
-        tests = [f"{self.column} in {json.dumps([self.control, self.level])}"]
+        levels = [self.level] if self.is_against_chance else [self.control, self.level]
+        tests = [f"{self.column} in {json.dumps(levels)}"]
         if self.blocks:
             tests.append(f"block in {json.dumps([name for name in (self.baseline, *self.blocks) if name])}")
         if self.label:
@@ -69,6 +76,8 @@ class Contrast:
 
     @property
     def term(self) -> str:
+        if self.is_against_chance:
+            return INTERCEPT
         return f"{self.column}[T.{self.level}]" + (f":block[T.{self.blocks[0]}]" if self.baseline else "")
 
     def describe(self) -> str:
@@ -104,6 +113,23 @@ def find_contrast(design: Design, effect: Effect, wishes: Wishes | None = None) 
     if len(found) > 1:
         raise InputError(f'"{effect.cause}" names more than one thing. Write it as factor.arm.')
     [(treatment, level)] = found
+    if len(treatment.levels) == 1:
+        if wishes.against or wishes.baseline:
+            raise InputError(f'"{level}" is the only {treatment.factor}, so it is compared with chance.')
+        outcome, cohort = wishes.outcome or "accuracy", _find_cohort(design, treatment)
+        blocks = (effect.block,) if effect.block else ()
+        return Contrast(
+            outcome,
+            treatment.column,
+            level,
+            CHANCE,
+            effect.label,
+            blocks,
+            baseline="",
+            absorbs_stimuli=False,
+            treated_as=cohort,
+            is_against_chance=True,
+        )
     control = _choose_control(treatment, level, wishes.against)
     sides = [_list_blocks(design, treatment, name, effect.block) for name in (level, control)]
     if not all(sides):
@@ -179,8 +205,6 @@ def _find_cohort(design: Design, treatment: Treatment) -> str:
 def _choose_control(treatment: Treatment, level: str, wish: str) -> str:
     """`control_anger` for `anger`, or else the reference level. A block is compared with the first."""
     others = [name for name in treatment.levels if name != level]
-    if not others:
-        raise InputError(f'"{level}" is the only {treatment.factor}, so there is nothing to compare it with.')
     if wish:
         if wish not in others:
             raise InputError(f'"{level}" can be compared with {", ".join(others)}, but not with "{wish}".')

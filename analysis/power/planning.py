@@ -7,11 +7,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from analysis.power.contrast import Wishes, find_contrast, list_contrasts
+from analysis.power.contrast import CHANCE_ACCURACY, Wishes, find_contrast, list_contrasts
 from analysis.power.curve import Curve, Pool, simulate_pool, trace_curve
 from analysis.power.pilot import Spread, measure_pilot
 from analysis.regression.least_squares import NotEstimable
 from experiments.protocol.design import Design
+from experiments.simulation.bots import PAIR_ACCURACY, SINGLE_ACCURACY
 from experiments.simulation.effects import parse_effect
 
 MULTIPLES = np.arange(1, 41) / 20
@@ -69,7 +70,12 @@ def plan_study(
     effect = parse_effect(effect_text, design)
     contrast = find_contrast(design, effect, wishes)
     spread = None if pilot is None else measure_pilot(pilot, contrast)
-    pool = simulate_pool(design, contrast.treated_as, [effect], contrast.outcome.startswith("final"), seed)
+    planted = effect
+    if contrast.is_against_chance:
+        # Answers vary most near chance, so simulated people are brought down to where the effect puts them.
+        usual = PAIR_ACCURACY if all(block.is_pair for block in design.met_blocks) else SINGLE_ACCURACY
+        planted = effect._replace(size=CHANCE_ACCURACY + effect.size - usual)
+    pool = simulate_pool(design, contrast.treated_as, [planted], contrast.outcome.startswith("final"), seed)
     curve = trace_curve(pool, contrast, effect.size, spread, seed)
     return Plan(str(effect), curve.find_needed(power), curve, spread)
 

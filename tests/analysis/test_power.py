@@ -233,3 +233,21 @@ def test_fresh_studies_of_the_advised_size_have_the_promised_power(
         # Three standard errors. A planned logit may do better, as when the effect nears the ceiling.
         shortfall = (plan.curve.predict(plan.needed) - np.mean(found)) / (1.2 / FRESH_STUDIES**0.5)
         assert shortfall < 1 and (shortfall > -1 or test != own)
+
+
+def test_a_study_with_nothing_to_compare_is_compared_with_chance(tmp_path, monkeypatch):
+    limit_pool(monkeypatch, 1200)
+    monkeypatch.setattr(planning, "STUDIES", 20)
+    design = draft_preset("survey")
+    [block] = design.blocks
+    said, notes = run("power", "study", "--effect", f"{block.name}=0.04", "--out", tmp_path)
+    assert f"comparing {block.name} with chance" in said
+
+    # Fresh people who are right 54% of the time, tested as the command says.
+    needed, truth = int(said.split()[0]), [parse_effect(f"{block.name}=-0.12", design)]
+    fresh = simulate_trials(design, "recruited", 2400, truth, seed=7)
+    rows = draw_sample(Dataset("", fresh), Choices()).select()
+    assert "'accuracy ~ 1'" in notes
+    found = regress(rows, "accuracy ~ 1").terms.iloc[0]
+    assert found["estimate"] == pytest.approx(0.54, abs=0.02)
+    assert 0.04 / (found["se"] * np.sqrt(2400 / needed)) == pytest.approx(2.8, rel=0.08)

@@ -74,8 +74,9 @@ class Command(ProductCommand):
         pictures = render({plan.effect: drawing}, stamp="Simulated participants")
         publish({"power.csv": write_csv(rows), **{f"power.{kind}": pictures[kind] for kind in pictures}}, out)
         self.stdout.write(plan.summary)
+        test = "whether the interval leaves out 0.5" if contrast.is_against_chance else f"of {contrast.term}"
         self.tell(
-            f"The test is of {contrast.term} in: "
+            f"The test is {test} in: "
             f"detectfakes regress {slug} {quote(contrast.formula)} --where {quote(contrast.where)}"
         )
         has_slider = any(ask.is_probability for block in design.met_blocks for ask in block.verdicts)
