@@ -16,8 +16,8 @@ def clips(tmp_path_factory):
     """real.mp4 and fake.mp4 of one person, two.mp4 and two_fake.mp4 of two, and blank.mp4 of nobody."""
     folder = tmp_path_factory.mktemp("clips")
     write_clips(plan_scene(1, seconds=1, width=240), folder / "real.mp4", folder / "fake.mp4")
-    # Any smaller, and a face that hardly moves in so short a clip could pass for a photo on the wall.
-    write_clips(plan_scene(6, seconds=0.25, width=480), folder / "two.mp4", folder / "two_fake.mp4")
+    # It lasts until the listener has blinked, or she could pass for a photo on the wall.
+    write_clips(plan_scene(6, seconds=0.5, width=320), folder / "two.mp4", folder / "two_fake.mp4")
     with encoding(folder / "blank.mp4", Format(96, 64, Fraction(24))) as write:
         write(Frame.from_rgb(np.full((64, 96, 3), 120, np.uint8)))
     return folder

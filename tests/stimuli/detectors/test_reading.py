@@ -38,7 +38,7 @@ def test_skipping_frames_gives_the_same_pictures_as_decoding_all(long_clip, numb
 
 def test_frames_are_spread_from_first_to_last_and_never_repeated(long_clip, clips):
     assert FrameReader(long_clip[0]).spread(4) == [0, 199, 399, 599]
-    assert FrameReader(clips / "two.mp4").spread(40) == [0, 1, 2, 3, 4, 5]
+    assert FrameReader(clips / "two.mp4").spread(40) == list(range(12))
 
 
 @pytest.mark.parametrize(("height", "red"), [(480, (81, 90, 240)), (720, (63, 102, 240))])
