@@ -1,4 +1,5 @@
 import pytest
+from django.conf import settings as site_settings
 from django.core.files.storage import InMemoryStorage
 
 from stimuli.models import Hold, Rendition, Stimulus
@@ -15,6 +16,14 @@ class RemoteStorage(InMemoryStorage):
 
     def count(self, folder=""):
         return len(self.listdir(folder)[1]) if self.exists(folder) else 0
+
+
+@pytest.fixture(autouse=True)
+def empty_queue():
+    """No worker takes these tests' messages, and hundreds would hold up a later test's worker."""
+    yield
+    for message in site_settings.QUEUE_DIR.iterdir():
+        message.unlink(missing_ok=True)
 
 
 @pytest.fixture
