@@ -43,6 +43,14 @@ def test_everyone_tied_with_the_last_place_wins_and_a_skip_earns_nothing():
     assert list_lines() == spell("0.23", *people[:3])
 
 
+def test_a_top_share_cannot_be_fixed_while_the_study_is_open():
+    study = make_paid(bonus_top_percent=50)
+    recruit(study, "rrrr")
+    remarks = run("bonuses", "study", "--fix")[1]
+    assert "Close it before you pay" in remarks and "add --fix" not in remarks
+    assert ledger.find_open_list(study) is None
+
+
 def test_only_recruits_who_finished_and_scored_can_win_and_exclusion_plays_no_part():
     study = make_paid(bonus_top_percent=100, admits_organic=True)
     list(simulate(study, 3, 0, []))

@@ -32,8 +32,10 @@ class Command(ProductCommand):
         self.tell(f"Bonuses: {len(lines)}, for {ledger.add_up(lines)} in all.")
         if is_fixed:
             self.tell(f"This list stays as it is until you run `bonuses {study}` with --paid or --cancel.")
-        elif lines:
+        elif debts.owed:
             self.tell("Nothing was recorded. To pay these lines yourself, add --fix first.")
+        elif lines:
+            self.tell("Nothing was recorded, as none of these lines is sure yet.")
         if is_fixed and debts.owed:
             self.tell(f"Owed since it was made: {len(debts.owed)}. They will be on the next list.")
         for caution in ledger.list_cautions(study, debts):
