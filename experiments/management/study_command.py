@@ -7,13 +7,15 @@ from django.conf import settings
 from detectfakes.commands import ProductCommand
 from experiments.drafts.checklist import Finding, Level, run_checklist
 from experiments.drafts.checklist.stimuli import list_confounds
-from experiments.drafts.pool import Pool, find_pool
+from experiments.drafts.pool import find_pool
 from experiments.models import Study
 from experiments.recruiters import find_recruiter
 
 
 class StudyCommand(ProductCommand):
-    def print_checklist(self, study: Study) -> Pool:
+    def print_checklist(self, study: Study, verbosity: int) -> None:
+        if not verbosity:
+            return
         pool = find_pool(study)
         findings = run_checklist(study, pool)
         findings += [Finding(Level.WARNING, confound) for confound in list_confounds(study, pool)]
@@ -24,7 +26,6 @@ class StudyCommand(ProductCommand):
                 f"To set the contact, codes and payment, run `dump_study {study} --with-codes > study.yaml`, "
                 "edit that file and run `load_study study.yaml`. That works in an open study too."
             )
-        return pool
 
     def print_findings(self, findings: list[Finding]) -> None:
         for finding in findings:

@@ -6,7 +6,7 @@ from detectfakes.errors import InputError
 from experiments.drafts.completeness import find_gaps
 from experiments.drafts.editing import save_study
 from experiments.drafts.lifecycle import delete_study, open_study, prepare_rehearsal, try_plan
-from experiments.drafts.pool import finish_renditions, gather_pool, list_models
+from experiments.drafts.pool import find_pool, finish_renditions, gather_pool, list_models
 from experiments.drafts.presets import PRESETS, create_study, explain_shortening, fit_study
 from experiments.drafts.protocols import load_structure
 from experiments.management.study_command import StudyCommand
@@ -55,7 +55,8 @@ class Command(StudyCommand):
             raise
         if trials is None and (shortening := explain_shortening(preset, study)):
             self.tell(shortening)
-        pool = self.print_checklist(study)
+        self.print_checklist(study, options["verbosity"])
+        pool = find_pool(study)
         if options["model"] and not list_models(pool.design):
             self.tell(f'The model "{options["model"]}" is not used: this design gives no advice.')
         count = max(sum(block.count for block in path.blocks) for path in pool.design.paths)

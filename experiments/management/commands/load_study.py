@@ -48,7 +48,7 @@ class Command(StudyCommand):
             wait_for(jobs, "Rendering")
             open_study(study)
         if options["open"]:
-            self.print_checklist(study)
+            self.print_checklist(study, options["verbosity"])
         elif not study.is_frozen:
             self.print_findings(check_design(study, gather_pool(study, once_rendered=True)))
         done = "updated" if existing else "created"

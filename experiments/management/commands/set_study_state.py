@@ -28,7 +28,7 @@ class Command(StudyCommand):
         if state == Study.State.OPEN:
             finish_renditions(study)
             open_study(study, tries_plan=not options["despite_plan"])
-            self.print_checklist(study)
+            self.print_checklist(study, options["verbosity"])
         else:
             stop_admitting(study, Study.State(state))
         self.stdout.write(f"{study}: {study.state}, protocol {study.protocol_id}")
