@@ -33,7 +33,7 @@ class Medium:
     def narrow(self, recipe: Recipe) -> Recipe:
         """The recipe as this medium follows it. Two that narrow alike give the same renditions."""
         whole = replace(recipe, max_short_side=recipe.max_short_side or self.short_side)
-        return Recipe(**{name: getattr(whole, name) for name in self.options})
+        return Recipe(**{name: getattr(whole, name) for name in (*self.options, "video_setting")})
 
 
 VIDEO = Medium(

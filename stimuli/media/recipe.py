@@ -3,6 +3,7 @@ from dataclasses import dataclass, fields
 MAX_DURATION_S = 600
 TOO_LONG = f"It is longer than the limit of {MAX_DURATION_S // 60} minutes. Cut it, or give the set a trim."
 DAMAGED = "It is damaged or cut short"
+USUAL_SETTING = "usual"
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Recipe:
     max_bandwidth_hz: int | None = None
     noise_db: int | None = None
     max_words: int | None = None
+    video_setting: str = USUAL_SETTING
 
 
-RECIPE_FIELDS = [field.name for field in fields(Recipe)]
+# Those that a researcher chooses.
+RECIPE_FIELDS = [field.name for field in fields(Recipe) if field.name != "video_setting"]

@@ -6,7 +6,7 @@ from django.db import models
 from detectfakes.errors import InputError
 from detectfakes.models import Job
 from stimuli.media import MEDIA, TEXT, VIDEO, Medium
-from stimuli.media.recipe import MAX_DURATION_S, RECIPE_FIELDS, Recipe
+from stimuli.media.recipe import MAX_DURATION_S, RECIPE_FIELDS, USUAL_SETTING, Recipe
 from stimuli.models.ownership import Owned
 
 MEDIUM_CHOICES = {name: name for name in MEDIA}
@@ -33,7 +33,7 @@ class StimulusSet(Owned):
         help_text="In pixels; if empty, 720 for video and 1080 for images. Nothing is ever enlarged.",
     )
     trim_start_s = models.FloatField(
-        "trim start", default=0, validators=[MinValueValidator(0)], help_text="Seconds to skip in each clip."
+        "trim start", default=0, validators=[MinValueValidator(0)], help_text="Seconds to skip at the start."
     )
     trim_length_s = models.FloatField(
         "trim length",
@@ -74,6 +74,8 @@ class StimulusSet(Owned):
         validators=[MinValueValidator(1)],
         help_text="Longer texts are cut off here.",
     )
+    # It names the encoder's setting, which never changes, so that it cannot come to differ by label.
+    video_setting = models.CharField(max_length=10, default=USUAL_SETTING, editable=False)
     transforms = models.JSONField(
         default=list_default_transforms, help_text="Each stimulus gets those of them that it can have."
     )
@@ -86,7 +88,7 @@ class StimulusSet(Owned):
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(**{name: getattr(self, name) for name in RECIPE_FIELDS})
+        return Recipe(**{name: getattr(self, name) for name in (*RECIPE_FIELDS, "video_setting")})
 
     def list_media(self) -> list[Medium]:
         present = set(self.stimuli.values_list("medium", flat=True).distinct())

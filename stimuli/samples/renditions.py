@@ -10,7 +10,7 @@ from detectfakes.models import Job
 from stimuli.faces.geometry import Tracks
 from stimuli.media.pictures import Frame
 from stimuli.media.source import Encoded
-from stimuli.media.video.encoding import SETTING, encoding
+from stimuli.media.video.encoding import encoding
 from stimuli.media.video.filters import Format
 from stimuli.media.video.measuring import Meter
 from stimuli.models import StimulusSet
@@ -19,9 +19,7 @@ from stimuli.samples.frames import film
 from stimuli.samples.scenes import FRAME_RATE, Scene
 from stimuli.transforms import NONE, TRANSFORMS
 
-# For every sample alike. It is as faithful as the usual setting in half the time, for four times the bytes,
-# which suits clips that are small and are watched on the machine that made them.
-QUICK = SETTING | {"preset": "ultrafast", "x264-params": "qp=18"}
+SETTING = "samples"
 
 
 class SampleRenderer:
@@ -49,6 +47,9 @@ class SampleRenderer:
     def publish(self, stimulus_set: StimulusSet) -> int:
         """Give a new set's clips their renditions, in place of their jobs. Returns how many got them."""
         drawn = stimulus_set.stimuli.filter(origin__in=self._rendered)
+        if drawn:
+            stimulus_set.video_setting = SETTING
+            stimulus_set.save(update_fields=["video_setting"])
         Job.objects.filter(pk__in=drawn.values("job")).delete()
         for stimulus in drawn.order_by("is_fake", "pk"):
             publish_rendered(stimulus, self._rendered[stimulus.origin], self._scratch)
@@ -64,7 +65,7 @@ class SampleRenderer:
         paths = {name: self._scratch / f"{source.stem}.{name}.mp4" for name in self._transforms}
         with ExitStack() as stack:
             writers = {
-                name: stack.enter_context(encoding(path, video, setting=QUICK))
+                name: stack.enter_context(encoding(path, video, setting=SETTING))
                 for name, path in paths.items()
             }
 

@@ -8,15 +8,17 @@ import pytest
 from django.core.files.storage import storages
 from django.core.management import call_command
 
+from detectfakes.jobs import wait_for
 from detectfakes.models import Job
 from stimuli import samples
 from stimuli.faces import networks
 from stimuli.faces.detection import detect_faces
 from stimuli.media.pictures import Frame
 from stimuli.models import Rendition, Stimulus, StimulusSet, Tracking
+from stimuli.rendering.queueing import request_transforms
 from stimuli.samples import plan_scene, write_samples
 from stimuli.samples.frames import film
-from tests.support.videos import by_name, read_pictures
+from tests.support.videos import by_name, read_encoder_setting, read_pictures
 
 SMALL = {"seconds": 0.25, "width": 160}
 
@@ -85,6 +87,13 @@ def test_samples_that_are_rendered_as_they_are_drawn_match_those_that_are_import
     barred = read_rendition(drawn.renditions.get(transform="occlusion"))
     for picture, eyes in zip(barred, plan_scene(1, seconds=0.5, width=240).eye_centres()[:, 0], strict=True):
         assert all(picture[y - 4 : y + 4, x - 6 : x + 6].max() < 8 for x, y in eyes.astype(int))
+
+
+def test_a_transform_that_comes_later_is_encoded_as_the_drawn_ones_were(import_samples):
+    import_samples("drawn", "--transforms", "none")
+    assert not wait_for(request_transforms(StimulusSet.objects.get(), ["inversion"]), "Rendering")
+    files = [storages["videos"].open(each.file_name).read() for each in Rendition.objects.all()]
+    assert (len(files), len(set(map(read_encoder_setting, files)))) == (6, 1)
 
 
 def test_samples_get_the_chosen_transforms_and_a_sets_own_size(import_samples, settings, tmp_path):

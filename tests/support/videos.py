@@ -1,5 +1,6 @@
 """Tiny real videos, and reading them back."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -33,6 +34,11 @@ def encode(path, **recipe):
     """The untouched version of a file of any medium, beside it."""
     with find_medium(path.name).open(path, Recipe(**recipe)) as source:
         return source.encode({"none": Version()}, path.parent)["none"]
+
+
+def read_encoder_setting(content):
+    """x264 writes it into each file."""
+    return re.search(rb"options: (.*?)\0", content)[1]
 
 
 def read_pictures(path, pixels="gray"):

@@ -1,7 +1,7 @@
-"""The one encoder setting, so that compression is never confounded with a transform or a label."""
+"""The encoder. A set keeps one setting for good, so that compression never follows a transform or a label."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 from av.container import OutputContainer
 
 from stimuli.media.pictures import Picture
+from stimuli.media.recipe import USUAL_SETTING
 from stimuli.media.video.decoding import Clip
 from stimuli.media.video.filters import Format
 from stimuli.media.video.process import run_ffmpeg
@@ -21,20 +22,26 @@ QUICK_SEARCH = "me=dia:subme=1:partitions=none:bframes=3:b-adapt=0:weightp=0:wei
 SPREAD_BITS = "crf=21.9:aq-mode=2:aq-strength=0.5:rc-lookahead=24:qcomp=0.56:chroma-qp-offset=-1:deblock=1,1"
 # x264 would drop small changes between frames, and in a dark face those are all that there is to judge.
 KEEP_FAINT_DETAIL = "fast-pskip=0:dct-decimate=0:deadzone-inter=15"
-SETTING = {
-    "preset": "veryfast",
-    "x264-params": ":".join([QUICK_SEARCH, SPREAD_BITS, KEEP_FAINT_DETAIL]),
-    # Clips already encode side by side, and one thread gives the same bytes on any machine.
-    "threads": "1",
-    "flags": "+bitexact",
+SETTINGS = {
+    USUAL_SETTING: ("veryfast", ":".join([QUICK_SEARCH, SPREAD_BITS, KEEP_FAINT_DETAIL])),
+    # As faithful in half the time, for four times the bytes, which suits small clips on one machine.
+    "samples": ("ultrafast", "qp=18"),
+    # Of sets that already had videos in version 0.1.
+    "0.1": (
+        "veryfast",
+        "crf=20.8:me=dia:subme=1:weightp=0:aq-strength=0.5:rc-lookahead=16:qcomp=0.56:bframes=4"
+        ":fast-pskip=0:dct-decimate=0",
+    ),
 }
+# Clips already encode side by side, and one thread gives the same bytes on any machine.
+REPEATABLE = {"threads": "1", "flags": "+bitexact"}
 CONTAINER = {"movflags": "+faststart", "fflags": "+bitexact"}
 UNTAGGED = {"map_metadata": -1, "map_chapters": -1, "fflags": "+bitexact", "flags": "+bitexact"}
 
 
 @contextmanager
 def encoding(
-    path: Path, target: Format, sound: Path | None = None, setting: Mapping[str, str] = SETTING
+    path: Path, target: Format, sound: Path | None = None, setting: str = USUAL_SETTING
 ) -> Iterator[Callable[[Picture], None]]:
     """Yield a function that takes each frame in turn. The file is whole once the block ends."""
     with av.open(f"file:{path}", "w", format="mp4", container_options=CONTAINER) as container:
@@ -49,11 +56,11 @@ class _Encoder:
     Only our own raw frames reach it. Sources are still decoded apart, where a crash fails one clip.
     """
 
-    def __init__(
-        self, container: OutputContainer, target: Format, sound: Path | None, setting: Mapping[str, str]
-    ) -> None:
+    def __init__(self, container: OutputContainer, target: Format, sound: Path | None, setting: str) -> None:
         self._container = container
-        self._stream = container.add_stream("libx264", target.frame_rate, options=dict(setting))
+        preset, parameters = SETTINGS[setting]
+        options = {"preset": preset, "x264-params": parameters, **REPEATABLE}
+        self._stream = container.add_stream("libx264", target.frame_rate, options=options)
         self._stream.width, self._stream.height, self._stream.pix_fmt = *target[:2], "yuv420p"
         # x264 copies what it is given, so one frame carries every picture.
         self._frame = av.VideoFrame(target.width, target.height, "yuv420p")

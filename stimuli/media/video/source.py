@@ -57,9 +57,11 @@ class VideoSource(Source):
         return max((ENCODED_PIXELS - decoding) // (shown.width * shown.height), 1)
 
     def _encode_together(self, files: dict[Draw | None, Path], sound: Path | None, meter: Meter) -> None:
+        setting = self.clip.recipe.video_setting
         with ExitStack() as stack:
             writers = {
-                draw: stack.enter_context(encoding(files[draw], self.clip.format, sound)) for draw in files
+                draw: stack.enter_context(encoding(path, self.clip.format, sound, setting))
+                for draw, path in files.items()
             }
             for number, frame in enumerate(self.clip):
                 meter.look_at(number, frame)
