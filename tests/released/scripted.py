@@ -28,6 +28,14 @@ def choose_answer(step, seed):
     return {"fake_percent": random.choice([0, 20, 50, 51, 85, 100])}
 
 
+def begin(slug, recruiter_id, steps):
+    """Enrol someone who stops after this many steps, and return their token."""
+    person = people.Person(Study.named(slug), recruiter_id)
+    for _ in range(steps):
+        person.answer()
+    return person.token
+
+
 def finish(token, seed):
     """Every reply that someone gets, from where they stand to the end."""
     client = Client(headers={"Authorization": f"Bearer {token}"})

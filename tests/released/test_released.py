@@ -4,12 +4,14 @@ The clips are drawn samples. Every participant is simulated, or scripted: one st
 """
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 import yaml
 
 from tests.released.helpers import TABLES, assert_holds, open_installation, read_rows, unpack
+from tests.support.videos import make_video, read_encoder_setting
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/data.zip"))
 
@@ -50,3 +52,16 @@ def test_a_study_file_and_an_export_open_whole(release, tmp_path):
     export = unpack(release / "export.zip", tmp_path / "export")
     result = installation.run("regress", export, "accuracy ~ is_fake", "--simulated", "--all-rows", "--json")
     assert json.loads(result)["n"] == len(read_rows(export / "trials.csv"))
+
+
+def test_a_fake_that_is_added_to_a_stored_set_is_encoded_as_its_others_were(release, tmp_path):
+    installation = open_installation(release / "data.zip", tmp_path / "data")
+    make_video(tmp_path / "more/fake/late.mp4", size="160x120")
+    installation.run_all(
+        ("import_stimuli", tmp_path / "more", "--set", "samples"),
+        ("export_stimuli", "samples", "--out", tmp_path / "videos"),
+    )
+    settings = {path.name: read_encoder_setting(path.read_bytes()) for path in tmp_path.glob("videos/*.mp4")}
+    # The shortest gap between key frames follows the frame rate.
+    chosen = {re.sub(rb"keyint_min=\d+", b"", setting) for setting in settings.values()}
+    assert "late.none.mp4" in settings and len(chosen) == 1

@@ -45,8 +45,9 @@ class Installation:
         """The JSON value of an expression over the models, `make_study`, `Person` and `request_export`."""
         script = (
             "import json; from tests.support.studies import *; from experiments.models import Study;"
-            " from analysis.exports import request_export;"
-            "from tests.support.people import Person; from tests.released.scripted import finish, walk_route;"
+            "from analysis.exports import request_export; from detectfakes.jobs import wait_for;"
+            "from tests.support.people import Person;"
+            "from tests.released.scripted import begin, finish, walk_route;"
             "from detectfakes.commands import prepare_data; prepare_data();"
             f"print(json.dumps({expression}, default=str))"
         )
