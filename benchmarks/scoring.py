@@ -21,9 +21,9 @@ import numpy as np
 
 from benchmarks.commands import MANAGE, isolate
 from stimuli.detectors.config import Config
-from stimuli.detectors.reading import to_planes, to_rgb
+from stimuli.detectors.crops import SampledClip
+from stimuli.detectors.frames import to_planes, to_rgb
 from stimuli.detectors.recipes import RECIPES
-from stimuli.detectors.sampling import SampledClip
 from stimuli.faces.detection import detect_faces, is_same_place
 from stimuli.faces.face import Face
 

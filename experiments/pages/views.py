@@ -1,6 +1,6 @@
 """The front page and a study's page. Neither stores anything."""
 
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from django.contrib.staticfiles import finders
@@ -52,13 +52,7 @@ def show_picture(request: HttpRequest, sha256: str) -> HttpResponse:
 
 def needs_sound(study: Study) -> bool:
     """Whether the sound check precedes a first trial of any medium. In a draft it waits for the audio."""
-    return bool(study.protocol_id and _has_audio(study.protocol_id))
-
-
-@lru_cache(maxsize=64)
-def _has_audio(protocol_id: str) -> bool:
-    design = load_design(protocol_id)
-    return any("audio" in design.list_media(block) for block in design.met_blocks)
+    return bool(study.protocol_id and load_design(study.protocol_id).has_audio)
 
 
 @cache

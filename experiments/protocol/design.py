@@ -120,6 +120,11 @@ class Design(Structure):
         return {clip.renditions[name].medium for clip in clips for name in block.transform_weights}
 
     @cached_property
+    def has_audio(self) -> bool:
+        """Whether some block is judged by ear alone."""
+        return any("audio" in self.list_media(block) for block in self.met_blocks)
+
+    @cached_property
     def checks(self) -> dict[str, Clip]:
         """The check stimulus of each set that has one."""
         return {clip.set: clip for clip in self.clips.values() if clip.role == "check"}

@@ -8,9 +8,9 @@ import onnx
 
 from detectfakes.errors import InputError
 from stimuli.detectors.config import read_config
+from stimuli.detectors.crops import SampledClip
 from stimuli.detectors.networks import Network
 from stimuli.detectors.recipes import RECIPES, average_each_face
-from stimuli.detectors.sampling import SampledClip
 from stimuli.detectors.sources import DETECTOR_FILES, TRAINED_ON_FILE
 
 

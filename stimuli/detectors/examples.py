@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from detectfakes.errors import InputError
+from stimuli.detectors.crops import SampledClip, Track
 from stimuli.detectors.recipes import RECIPES
-from stimuli.detectors.sampling import SampledClip, Track
 from stimuli.families import connect
 from stimuli.models import Stimulus
 

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from detectfakes.errors import InputError
 from detectfakes.storage import local_copy
 from stimuli.detectors.detector import Detector, Verdict
-from stimuli.detectors.reading import READERS
+from stimuli.detectors.frames import READERS
 from stimuli.detectors.sources import fetch
 from stimuli.holds import lock_set
 from stimuli.models import DetectionModel, Prediction, Rendition, StimulusSet

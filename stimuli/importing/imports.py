@@ -12,12 +12,12 @@ from detectfakes.models import Job
 from detectfakes.storage import Save, delete_on_commit, make_name, saving
 from stimuli.editing import keeping_predictions
 from stimuli.holds import lock_set
-from stimuli.importing.inspection import ListedFile, inspect
+from stimuli.importing.fingerprints import ListedFile, inspect
 from stimuli.importing.layouts import read_layout
 from stimuli.importing.layouts.entry import Entry, Tell
-from stimuli.importing.matching import Match, Matcher
+from stimuli.importing.matches import Match, Matcher
 from stimuli.importing.records import needs_copy, record_all
-from stimuli.importing.sampling import sample_entries
+from stimuli.importing.subsets import sample_entries
 from stimuli.models import OwnVersion, StimulusSet
 from stimuli.naming import name_files
 from stimuli.rendering.queueing import change_options, check_set, queue_missing

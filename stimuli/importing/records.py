@@ -8,9 +8,9 @@ from detectfakes.storage import delete_on_commit
 from stimuli.editing import apply_changes
 from stimuli.families import link_families
 from stimuli.holds import find_holders
-from stimuli.importing.inspection import Arrival, ListedFile
+from stimuli.importing.fingerprints import Arrival, ListedFile
 from stimuli.importing.layouts.entry import Tell
-from stimuli.importing.matching import Match, Matcher
+from stimuli.importing.matches import Match, Matcher
 from stimuli.media import find_medium
 from stimuli.models import OwnVersion, Stimulus, StimulusSet
 from stimuli.naming import split_path

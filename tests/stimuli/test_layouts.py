@@ -11,7 +11,7 @@ from detectfakes.errors import InputError
 from stimuli.importing.imports import import_stimuli
 from stimuli.importing.layouts import read_layout
 from stimuli.importing.layouts.entry import Entry
-from stimuli.importing.sampling import sample_entries
+from stimuli.importing.subsets import sample_entries
 from stimuli.models import Stimulus, StimulusSet
 from stimuli.naming import Names, name_files
 from tests.support.videos import by_name, write_files, write_manifest

@@ -7,8 +7,8 @@ import torch
 from django.core.management import call_command
 
 from stimuli.detectors.detector import Detector
-from stimuli.detectors.training.exporting import create_network
 from stimuli.detectors.training.inflation import InflatedNetwork
+from stimuli.detectors.training.onnx_files import create_network
 from stimuli.models import StimulusSet
 from stimuli.samples import plan_scene, write_clips
 from stimuli.samples.scenes import Swap

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from stimuli.detectors.detector import Detector
-from stimuli.detectors.training import fitting
+from stimuli.detectors.training import loop
 from stimuli.models import StimulusSet
 from stimuli.samples import plan_scene, write_clips
 from tests.support.detectors import add_clip
@@ -56,8 +56,8 @@ def test_an_interrupted_run_resumes_to_the_same_network(draw_set, tmp_path, monk
         return learn(*arguments)
 
     draw_set(2)
-    expected, learn, steps = train("whole"), fitting._learn, []
-    monkeypatch.setattr(fitting, "_learn", learn_until_interrupted)
+    expected, learn, steps = train("whole"), loop._learn, []
+    monkeypatch.setattr(loop, "_learn", learn_until_interrupted)
     with pytest.raises(KeyboardInterrupt):
         train("resumed")
     with pytest.raises(CommandError, match="other clips or options"):

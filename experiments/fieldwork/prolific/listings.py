@@ -112,17 +112,13 @@ def save_draft(
         "name": study.title + (f" (session {session})" if session > 1 else ""),
         "internal_name": name_listing(study, session),
         "prolific_id_option": "url_parameters",
-        "peripheral_requirements": ["audio"] if _needs_sound(load_opened(study)) else [],
+        "peripheral_requirements": ["audio"] if load_opened(study).has_audio else [],
         "filters": [],
     }
     if session > 1:
         group = _make_group(prolific, listings[session - 1], draft["internal_name"])
         draft["filters"] = [{"filter_id": "participant_group_allowlist", "selected_values": [group]}]
     return _record(prolific, study, session, prolific.ask("POST", "studies/", draft), user)
-
-
-def _needs_sound(design: Design) -> bool:
-    return any("audio" in design.list_media(block) for block in design.met_blocks)
 
 
 def _write_ways(study: Study, session: int, site_url: str) -> Reply:

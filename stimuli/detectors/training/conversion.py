@@ -12,7 +12,12 @@ import torch
 from detectfakes.errors import InputError
 from detectfakes.storage import scratch_folder
 from stimuli.detectors.config import Config
-from stimuli.detectors.training.exporting import configure, create_network, export_network, refuse_detector_in
+from stimuli.detectors.training.onnx_files import (
+    configure,
+    create_network,
+    export_network,
+    refuse_detector_in,
+)
 
 Weights = dict[str, Any]
 

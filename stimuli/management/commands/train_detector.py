@@ -34,8 +34,8 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, out: Path, architecture: str, size: int, **options: Any) -> None:
         from stimuli.detectors.networks import USUAL_RUN_LENGTH
-        from stimuli.detectors.training.fitting import Schedule
-        from stimuli.detectors.training.training import train_detector
+        from stimuli.detectors.training.loop import Schedule
+        from stimuli.detectors.training.runs import train_detector
 
         schedule = Schedule(*(options[name] for name in ("epochs", "batch_size", "learning_rate", "seed")))
         run_length = USUAL_RUN_LENGTH if options["i3d"] else 1

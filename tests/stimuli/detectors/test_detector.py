@@ -7,9 +7,9 @@ import onnx
 import pytest
 
 from detectfakes.errors import InputError
+from stimuli.detectors.crops import SampledClip
 from stimuli.detectors.detector import Detector
 from stimuli.detectors.recipes import RECIPES
-from stimuli.detectors.sampling import SampledClip
 from stimuli.detectors.sources import choose_source
 from stimuli.samples import plan_scene
 from tests.support.detectors import write_detector, write_network

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from stimuli.detectors.reading import READERS, to_planes, to_rgb
+from stimuli.detectors.frames import READERS, to_planes, to_rgb
 from stimuli.detectors.recipes import Recipe
-from stimuli.detectors.searching import search_frames
+from stimuli.detectors.search import search_frames
 from stimuli.faces.detection import is_same_place
 from stimuli.faces.face import Face
 from stimuli.faces.people import drop_decorations, group_runs

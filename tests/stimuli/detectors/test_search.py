@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from stimuli.detectors.searching import search_frames
+from stimuli.detectors.search import search_frames
 from stimuli.faces.detection import detect_faces
 from stimuli.media.pictures import Frame
 from stimuli.media.recipe import Recipe

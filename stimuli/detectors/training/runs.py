@@ -19,9 +19,14 @@ from detectfakes.storage import local_copy
 from stimuli.detectors.detector import Detector
 from stimuli.detectors.examples import RECIPE, cut_examples, name_person, split_by_family
 from stimuli.detectors.sources import TRAINED_ON_FILE
-from stimuli.detectors.training.exporting import configure, create_network, export_network, refuse_detector_in
-from stimuli.detectors.training.fitting import Batches, Example, Schedule, fit
 from stimuli.detectors.training.inflation import InflatedNetwork
+from stimuli.detectors.training.loop import Batches, Example, Schedule, fit
+from stimuli.detectors.training.onnx_files import (
+    configure,
+    create_network,
+    export_network,
+    refuse_detector_in,
+)
 from stimuli.media import VIDEO
 from stimuli.models import Rendition, Role, Stimulus, StimulusSet
 from stimuli.predictions.performance import Performance, measure

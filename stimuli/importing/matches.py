@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from stimuli.importing.inspection import Arrival
+from stimuli.importing.fingerprints import Arrival
 from stimuli.models import Stimulus
 from stimuli.naming import Finder, Names, split_path
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stimuli.detectors.reading import FrameReader, to_planes, to_rgb
+from stimuli.detectors.frames import FrameReader, to_planes, to_rgb
 from stimuli.media.pictures import Frame
 from stimuli.media.video.encoding import encoding
 from stimuli.media.video.filters import Format
