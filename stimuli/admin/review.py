@@ -9,8 +9,7 @@ from django.http import HttpRequest
 from detectfakes.jobs import UNFINISHED
 from detectfakes.models import Job
 from stimuli.admin.scoring import describe_scoring
-from stimuli.audit import ENOUGH_OF_EACH, find_confounds, has_enough
-from stimuli.audit.cues import CUES
+from stimuli.audit import ENOUGH_OF_EACH, find_confounds, has_enough, name_cues
 from stimuli.holds import find_holders
 from stimuli.media import VIDEO, Medium
 from stimuli.models import Stimulus, StimulusSet, Upload
@@ -54,7 +53,7 @@ def describe_set(request: HttpRequest, stimulus_set: StimulusSet) -> dict[str, A
         "uploads": _list_uploads(stimulus_set),
         # A remedy worked out from part of a set would be the wrong one.
         "confounds": [] if is_rendering else find_confounds(stimulus_set),
-        "cues": list(dict.fromkeys(cue.name.lower() for medium in media for cue in CUES[medium])),
+        "cues": name_cues(stimulus_set, media),
         "has_enough": has_enough(stimulus_set),
         "enough": ENOUGH_OF_EACH,
         "models": stimulus_set.detection_models.order_by("name"),

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from stimuli.audit.cues import CUES, HALVES, Cue, Remedy
+from stimuli.audit.cues import CUES, HALVES, WORDS, Cue, Remedy
 from stimuli.audit.separation import Noticeable, choose_outliers, gives_label_away
 from stimuli.lengths import record_sizes
-from stimuli.media import Medium
+from stimuli.media import TEXT, Medium
 from stimuli.models import Rendition, Role, Stimulus, StimulusSet, Tracking
 from stimuli.transforms import NONE, Need, has_need
 
@@ -55,6 +55,13 @@ def find_confounds(stimulus_set: StimulusSet) -> list[Confound]:
 def has_enough(stimulus_set: StimulusSet) -> bool:
     drawn = _select_drawn(stimulus_set)
     return all(drawn.filter(is_fake=is_fake).count() >= ENOUGH_OF_EACH for is_fake in (False, True))
+
+
+def name_cues(stimulus_set: StimulusSet, media: Sequence[Medium]) -> list[str]:
+    """What is compared. A transcript's words are, only where a version shows them."""
+    shows_words = TEXT in media or has_need(stimulus_set.transforms, Need.TRANSCRIPT)
+    cues = (cue for medium in media for cue in CUES[medium] if shows_words or cue is not WORDS)
+    return list(dict.fromkeys(cue.name.lower() for cue in cues))
 
 
 def _select_drawn(stimulus_set: StimulusSet) -> QuerySet[Stimulus]:

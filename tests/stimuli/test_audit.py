@@ -8,8 +8,9 @@ from PIL import Image
 
 from detectfakes.jobs import wait_for
 from detectfakes.models import Job
-from stimuli.audit import audit_set
+from stimuli.audit import audit_set, name_cues
 from stimuli.audit.separation import Noticeable, gives_label_away
+from stimuli.media import AUDIO, TEXT
 from stimuli.models import StimulusSet
 from stimuli.samples import plan_scene
 from stimuli.samples.files import write_stills
@@ -183,3 +184,10 @@ def test_the_silence_that_opens_a_real_studys_real_speech_is_found_and_trimmed(
     assert list_cues() == ["Opening silence"]
     import_and_render(reference_dir / "speech", recipe={"trim_silence": True})
     assert list_cues() == []
+
+
+def test_words_are_said_to_be_compared_only_where_they_are_shown():
+    plain, worded = StimulusSet(transforms=["none"]), StimulusSet(transforms=["none", "audio_text"])
+    assert "word count" not in name_cues(plain, [AUDIO])
+    assert "word count" in name_cues(worded, [AUDIO])
+    assert name_cues(plain, [TEXT]) == ["word count"]
