@@ -65,7 +65,8 @@ def _recall_or_add_up(states: list[tuple[Any, ...]], unjudged_blocks: Collection
 
 def _add_up(is_left_out: dict[int, bool], unjudged_blocks: Collection[str]) -> Totals:
     everyone = list(is_left_out)
-    conduct, signs = trials.read_conduct(everyone), read_signs(Participant.objects.filter(pk__in=everyone))
+    conduct = trials.read_conduct(everyone)
+    signs = read_signs(Participant.objects.filter(pk__in=trials.list_ids(everyone)))
     return Totals(
         counted=trials.read_cells([pk for pk in everyone if not is_left_out[pk]]),
         left_out=trials.read_cells([pk for pk in everyone if is_left_out[pk]]),

@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from django.db.models import Count, Max, Min, Q, QuerySet, Sum
+from django.db.models.expressions import RawSQL
 
+from detectfakes.statements import list_blanks
 from experiments.fieldwork.signs import Figure
 from experiments.models import Answer
 from experiments.models.answers import FIRST_VERDICTS
@@ -64,6 +66,11 @@ class Conduct(NamedTuple):
         return self.shown - self.skips
 
 
+def list_ids(people: Sequence[int]) -> RawSQL:
+    """For an `__in` lookup. Django would take a fifth of the page's time to prepare each id by itself."""
+    return RawSQL(list_blanks(len(people)) or "NULL", people)
+
+
 def read_cells(people: Sequence[int]) -> list[Cell]:
     cells = _first_answers(people).values_list("name", "kind", "stimulus", "transform", "role")
     figures = {
@@ -79,7 +86,9 @@ def count_unjudged(people: Sequence[int], blocks: Collection[str]) -> Counter[tu
     """Trials by stimulus and transform, in blocks that ask for no verdict."""
     if not blocks:
         return Counter()
-    answers = Answer.objects.filter(participant__in=people, name__in=blocks, kind="question", skipped=False)
+    answers = Answer.objects.filter(
+        participant__in=list_ids(people), name__in=blocks, kind="question", skipped=False
+    )
     rows = answers.exclude(position=None).values_list("stimulus", "transform")
     return Counter({(row[0], row[1]): row[2] for row in rows.annotate(Count("participant", distinct=True))})
 
@@ -108,4 +117,4 @@ def read_conduct(people: Sequence[int]) -> list[Conduct]:
 
 
 def _first_answers(people: Sequence[int]) -> QuerySet[Answer]:
-    return Answer.objects.filter(participant__in=people, kind__in=FIRST_VERDICTS)
+    return Answer.objects.filter(participant__in=list_ids(people), kind__in=FIRST_VERDICTS)
