@@ -19,6 +19,8 @@ from benchmarks.installation import install
 WATCH_S = 4
 BUSY_PROCESSES = {"idle": 0, "under load": 2}
 SPIN = "import time\nend = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
+FIND_OUTCOME = """() => document.querySelector('[data-state=failed]') ? 'failed'
+    : document.querySelector('button[name=choice]:enabled') && 'watched'"""
 FIND_LEAD = """() => {
     const [left, right] = document.querySelectorAll('video');
     return 1000 * (left.currentTime - right.currentTime);
@@ -28,7 +30,6 @@ FIND_LEAD = """() => {
 def watch_pair(visitor, busy_processes, moves_sound):
     """Answer the next pair. Returns its figures, with how far the left half was ahead at the end."""
     from experiments.models import Answer
-    from tests.support.browsing import wait_for_step
     from tests.support.site import running
 
     page = visitor.page
@@ -39,7 +40,8 @@ def watch_pair(visitor, busy_processes, moves_sound):
         if moves_sound:
             page.wait_for_function("() => document.querySelector('[data-part=sound]:not([hidden])')")
             page.locator("[data-part=sound]").click()
-        wait_for_step(page)
+        while page.wait_for_function(FIND_OUTCOME).json_value() == "failed":
+            page.locator("[data-part=retry]").click()
         lead_ms = page.evaluate(FIND_LEAD)
         visitor.answer()
     return Answer.objects.latest("pk").playback | {"lead_ms": lead_ms}
@@ -55,7 +57,7 @@ def summarise(trials):
     frames = [trial["frames_left"] - trial["frames_right"] for trial in trials]
     leads = [trial["lead_ms"] for trial in trials]
     signs = [-1 if number % 2 else 1 for number in range(len(trials))]
-    totals = ("watched_ms", "frames_left", "frames_right", "stalls")
+    totals = ("watched_ms", "frames_left", "frames_right", "stalls", "retries")
     return {name: sum(trial[name] for trial in trials) for name in totals} | {
         "frames_left_less_right": describe(frames),
         "frames_audible_less_silent": describe([s * each for s, each in zip(signs, frames, strict=True)]),
