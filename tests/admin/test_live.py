@@ -106,7 +106,9 @@ def test_the_page_only_reads_and_in_a_fixed_number_of_queries(researcher, study)
     assert list_statements() == few
 
 
-def test_figures_follow_every_change_however_people_are_divided_for_counting(study, monkeypatch):
+def test_figures_follow_every_change_however_people_are_divided_for_counting(
+    transactional_db, study, monkeypatch
+):
     def count_afresh():
         cache.clear()
         with monkeypatch.context() as patch:

@@ -3,11 +3,14 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
 from django.core.cache import cache
+from django.db import connection
 from django.db.models import BooleanField, Case, QuerySet, When
 
 from experiments.fieldwork.monitoring import quality, trials
@@ -45,22 +48,42 @@ def read_totals(study: Study, people: QuerySet[Participant], unjudged_blocks: Co
     is_left_out = Case(When(study.match_left_out(), then=True), default=False, output_field=BooleanField())
     # An answer moves someone's step or ends their run, and erasure changes their status.
     states = list(people.order_by("pk").values_list("code", "pk", is_left_out, "step", "status", "has_ended"))
+    groups = [_Group(states[at : at + PEOPLE_AT_ONCE]) for at in range(0, len(states), PEOPLE_AT_ONCE)]
+    stale = [group for group in groups if not group.is_fresh]
+    half = len(stale) // 2
+    # The database does most of the work, so a second connection shortens a large study's first load.
+    with ThreadPoolExecutor(1) as pool:
+        first_half = pool.submit(_refresh_in_thread, stale[:half], unjudged_blocks)
+        for group in stale[half:]:
+            group.refresh(unjudged_blocks)
+        first_half.result()
     totals = Totals()
-    for start in range(0, len(states), PEOPLE_AT_ONCE):
-        totals.add(_recall_or_add_up(states[start : start + PEOPLE_AT_ONCE], unjudged_blocks))
+    for group in groups:
+        totals.add(group.totals)
     totals.counted = _merge(totals.counted)
     return totals
 
 
-def _recall_or_add_up(states: list[tuple[Any, ...]], unjudged_blocks: Collection[str]) -> Totals:
-    """A group's totals are kept under its first person's code, for as long as nobody's state changes."""
-    first_code = states[0][0]
-    key, digest = f"totals-{first_code}", hashlib.sha256(orjson.dumps(states)).digest()
-    kept_digest, totals = cache.get(key, (None, None))
-    if kept_digest != digest:
-        totals = _add_up({pk: is_left_out for _code, pk, is_left_out, *_rest in states}, unjudged_blocks)
-        cache.set(key, (digest, totals), KEPT_S)
-    return totals
+class _Group:
+    """Some people's totals, which are kept under the first one's code until anybody's state changes."""
+
+    def __init__(self, states: list[tuple[Any, ...]]) -> None:
+        first_code = states[0][0]
+        self.states, self.key = states, f"totals-{first_code}"
+        self.digest = hashlib.sha256(orjson.dumps(states)).digest()
+        kept_digest, self.totals = cache.get(self.key, (None, None))
+        self.is_fresh = kept_digest == self.digest
+
+    def refresh(self, unjudged_blocks: Collection[str]) -> None:
+        is_left_out = {pk: flag for _code, pk, flag, *_rest in self.states}
+        self.totals = _add_up(is_left_out, unjudged_blocks)
+        cache.set(self.key, (self.digest, self.totals), KEPT_S)
+
+
+def _refresh_in_thread(groups: Sequence[_Group], unjudged_blocks: Collection[str]) -> None:
+    with closing(connection):
+        for group in groups:
+            group.refresh(unjudged_blocks)
 
 
 def _add_up(is_left_out: dict[int, bool], unjudged_blocks: Collection[str]) -> Totals:
