@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -82,11 +83,16 @@ def sum_by_person(entries: QuerySet[Bonus]) -> dict[int, Decimal]:
 
 def find_debts(study: Study) -> Debts:
     """Someone whose last bonus is still open gets no other until it is settled."""
-    paid = sum_by_person(list_entries(study).filter(state=Bonus.State.PAID))
-    unsettled = set(list_entries(study).filter(state__in=OPEN).values_list("participant", flat=True))
+    paid, unsettled = defaultdict[int, Decimal](Decimal), set()
+    # One query, since a bonus that was settled between two would be in neither, and so seem owed again.
+    for pk, state, entered in list_entries(study).values_list("participant", "state", "amount"):
+        if state == Bonus.State.PAID:
+            paid[pk] += entered
+        elif state in OPEN:
+            unsettled.add(pk)
     debts = Debts([], [], [])
     for person, earned, is_sure in award_bonuses(study):
-        if person.pk not in unsettled and (amount := earned - paid.get(person.pk, 0)) > 0:
+        if person.pk not in unsettled and (amount := earned - paid[person.pk]) > 0:
             line = Line(person.pk, person.code, person.recruiter_id, amount)
             if not SAFE_ID.fullmatch(person.recruiter_id):
                 debts.unpayable.append(line)

@@ -205,6 +205,20 @@ def test_payments_that_run_at_once_pay_once(prolific, study):
     assert (list_states(), study.paid()) == (["paid", "paid"], ONCE)
 
 
+def test_a_bonus_that_is_settled_while_debts_are_read_is_not_owed_again(study):
+    def settle_after_reading(execute, sql, *arguments):
+        result = execute(sql, *arguments)
+        if sql.startswith("SELECT") and Bonus._meta.db_table in sql:
+            Bonus.objects.update(state=Bonus.State.PAID)
+        return result
+
+    owed = {line.pk: line.amount for line in ledger.find_debts(study).owed}
+    ledger.enter(owed, Bonus.State.DOUBTFUL, Bonus.Way.PROLIFIC, "")
+    with connection.execute_wrapper(settle_after_reading):
+        assert ledger.find_debts(study).owed == []
+    assert list_states() == ["paid", "paid"]
+
+
 @pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_neither_a_kill_nor_a_real_restore_pays_twice(prolific, study, tmp_path):

@@ -169,7 +169,6 @@ def _send(
         )
         Listing.objects.filter(study=study, session=1).update(sent_cents=F("sent_cents") + cents)
         first = Listing.objects.get(study=study, session=1)
-    entered = Bonus.objects.filter(participant__study=study, batch=batch, state=Bonus.State.DOUBTFUL)
     was_asked = False
     try:
         name = f"{name_listing(study, 1)}, bonuses sent: {first.sent_cents}"
@@ -182,7 +181,15 @@ def _send(
                 f"{error} So it is doubtful whether {len(lines)} bonuses were paid. "
                 "They will not be sent again."
             ) from None
-        entered.update(state=Bonus.State.UNPAID)
+        _record(study, batch, Bonus.State.UNPAID)
         raise InputError(f"{error} These {len(lines)} bonuses were not paid, and are still owed.") from None
-    entered.update(state=Bonus.State.PAID)
+    _record(study, batch, Bonus.State.PAID)
     return True
+
+
+@transaction.atomic
+def _record(study: Study, batch: str, outcome: Bonus.State) -> None:
+    """Under the lock, like every change to the ledger, so that whoever holds it reads one state."""
+    ledger.list_entries(lock_study(study)).filter(batch=batch, state=Bonus.State.DOUBTFUL).update(
+        state=outcome
+    )
